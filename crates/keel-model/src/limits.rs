@@ -1,5 +1,7 @@
 use std::fmt;
 
+use keel_voxel::BlockPos;
+
 /// How large a carrier may be and how fast it may move.
 ///
 /// The defaults suit a public server. An operator may raise each one as far as
@@ -94,13 +96,18 @@ impl Limits {
     }
 
     #[inline]
+    pub(crate) fn allowed(&self, limit: Limit) -> f64 {
+        self.get(limit).clamp(0.0, Self::HARD_CAPS.get(limit))
+    }
+
+    #[inline]
     pub(crate) fn admit(&self, limit: Limit, found: f64) -> Result<(), OverLimit> {
         // A step of exactly the limit, once rotated or converted, can round to just over it.
         let rounding = match limit {
             Limit::StepBlocks | Limit::StepDegrees => 1.0 + 1e-9,
             _ => 1.0,
         };
-        let allowed = self.get(limit).clamp(0.0, Self::HARD_CAPS.get(limit));
+        let allowed = self.allowed(limit);
         if (0.0..=allowed * rounding).contains(&found) {
             Ok(())
         } else {
@@ -111,6 +118,23 @@ impl Limits {
     #[inline]
     pub(crate) fn admit_count(&self, limit: Limit, found: usize) -> Result<(), OverLimit> {
         self.admit(limit, found as f64)
+    }
+
+    /// What does not grow is admitted, so that a lowered limit never traps a carrier.
+    pub(crate) fn admit_growth(
+        &self,
+        limit: Limit,
+        before: usize,
+        after: usize,
+    ) -> Result<(), OverLimit> {
+        if after > before { self.admit_count(limit, after) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(crate) fn admit_position(&self, pos: BlockPos) -> Result<(), OverLimit> {
+        // The complement mirrors -extent onto extent - 1.
+        let [x, y, z] = pos.to_array().map(|value| value.max(!value));
+        self.admit(Limit::Extent, f64::from(x.max(y).max(z)) + 1.0)
     }
 }
 
