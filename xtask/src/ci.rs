@@ -1,0 +1,52 @@
+//! The gates that a change must pass, for one crate built alone or for the whole workspace.
+
+pub(crate) mod cargo;
+
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, ensure};
+
+use crate::layering;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The crate to check [default: all of them]
+    #[arg(value_name = "CRATE")]
+    package: Option<String>,
+    /// Leave out the tests, for a caller that has just run them
+    #[arg(long)]
+    no_tests: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let members = layering::members()?;
+    let mut names: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
+    let (scope, format_scope) = match args.package.as_deref() {
+        Some(name) => {
+            ensure!(names.contains(&name), "no crate {name:?}; choose from {}", names.join(", "));
+            names = vec![name];
+            (&*format!("--package={name}"), &*format!("--package={name}"))
+        }
+        None => ("--workspace", "--all"),
+    };
+
+    layering::check(&members)?;
+    cargo::run(&mut cargo::command(&["fmt", format_scope, "--check"]))?;
+    cargo::run(&mut cargo::command(&["clippy", scope, "--all-targets", "--", "-Dwarnings"]))?;
+    // Cargo pools the features of all that it builds together, tests included, which can hide a
+    // feature that a crate uses without asking for it.
+    for name in &names {
+        cargo::run(&mut cargo::command(&["check", "--package", name]))?;
+    }
+    cargo::run(cargo::command(&["doc", scope, "--no-deps"]).env("RUSTDOCFLAGS", "-Dwarnings"))?;
+    if !args.no_tests {
+        cargo::run(&mut cargo::command(&["test", scope]))?;
+    }
+    for example in cargo::build_programs(&[scope, "--examples"])? {
+        cargo::run(
+            Command::new(example).current_dir(crate::workspace_root()).stdin(Stdio::null()),
+        )?;
+    }
+    println!("ci: {} passed", names.join(", "));
+    Ok(())
+}

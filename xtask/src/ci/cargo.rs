@@ -1,0 +1,39 @@
+//! Calls to Cargo, from the workspace's root.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::Message;
+
+pub(crate) fn command(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(crate::workspace_root()).args(arguments);
+    command
+}
+
+/// Runs a command to its end, showing its errors, and returns whatever output was piped.
+pub(crate) fn run(command: &mut Command) -> Result<Vec<u8>> {
+    let program = PathBuf::from(command.get_program());
+    let words = program.file_name().into_iter().chain(command.get_args());
+    let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+    eprintln!("$ {line}");
+    let child = command.spawn().with_context(|| format!("cannot start `{line}`"))?;
+    let output = child.wait_with_output()?;
+    ensure!(output.status.success(), "`{line}` failed with {}", output.status);
+    Ok(output.stdout)
+}
+
+/// Runs `cargo build`, and returns the paths of the programs that it made.
+pub(crate) fn build_programs(arguments: &[&str]) -> Result<Vec<PathBuf>> {
+    let mut build = command(&["build", "--message-format=json-render-diagnostics"]);
+    let messages = run(build.args(arguments).stdout(Stdio::piped()))?;
+    let mut programs = Vec::new();
+    for message in Message::parse_stream(&messages[..]) {
+        if let Message::CompilerArtifact(artifact) = message? {
+            programs.extend(artifact.executable.map(PathBuf::from));
+        }
+    }
+    programs.sort();
+    Ok(programs)
+}
