@@ -157,7 +157,7 @@ impl Carrier {
     }
 
     /// The count that [`Limits::carrier_bytes`] bounds: the bytes of every payload, attachment
-    /// and key, plus 20 for a cell, 64 for a payload, and 128 for an attachment or scheduled tick.
+    /// and key, plus 24 for a cell, 64 for a payload, and 128 for an attachment or scheduled tick.
     #[inline]
     pub fn data_bytes(&self) -> usize {
         self.data_bytes

@@ -15,7 +15,7 @@ pub(crate) struct Size {
 }
 
 impl Size {
-    const CELL: usize = 20;
+    const CELL: usize = 24;
     const PAYLOAD: usize = 64;
     const ATTACHMENT: usize = 128;
     const TICK: usize = 128;
