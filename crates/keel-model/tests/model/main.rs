@@ -1,0 +1,10 @@
+//! Claims about `keel-model`, through its public API.
+
+mod carrier;
+mod codec;
+mod forge;
+mod history;
+mod memory;
+mod motion;
+mod refusals;
+mod support;
