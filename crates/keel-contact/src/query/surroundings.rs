@@ -1,0 +1,215 @@
+//! Finds what a mover might meet, and walks it against each such obstacle.
+
+use fearless_simd::prelude::*;
+use keel_model::{Step, Vec3};
+use keel_voxel::{BlockPos, SectionPos, Terrain};
+
+use crate::{
+    Aabb, Body, Halt, Obstacle, Scene,
+    budget::Meter,
+    index::Slot,
+    kernel::{Frame, Geometry, Motion, PairVisitor, Placed, Walk},
+    terrain_cache::{SectionRange, TerrainCache},
+};
+
+/// Bounds that overlap by less than this hold nothing that blocks, so flush ground is passed over.
+const FLUSH: f64 = 1e-7;
+/// Bounds over more sections than this are opened first: such a carrier is mostly empty space.
+const MOST_SECTIONS: usize = 16_384;
+
+pub(crate) struct Mover<'a> {
+    pub geometry: Geometry<'a>,
+    pub frame: Frame,
+    body: Option<&'a Body<'a>>,
+}
+
+impl<'a> Mover<'a> {
+    #[inline(always)]
+    pub fn of_body(body: &'a Body<'a>, step: &Step) -> Self {
+        let geometry = Geometry::Cells(&body.hull.tree);
+        Self { geometry, frame: Frame::new(&body.pose, step), body: Some(body) }
+    }
+
+    #[inline(always)]
+    pub fn of_box(bounds: &Aabb, displacement: Vec3) -> Self {
+        let geometry = Geometry::Box(bounds.max - bounds.min);
+        Self { geometry, frame: Frame::aligned(bounds.min, displacement), body: None }
+    }
+
+    /// The block at which the terrain's frame starts for this mover: one near its pivot.
+    #[inline(always)]
+    fn terrain_origin(&self) -> [i32; 3] {
+        (self.frame.translation + self.frame.pivot).map(|coordinate| coordinate as i32).into()
+    }
+}
+
+/// An obstacle by its place in the scene.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Source {
+    Terrain,
+    Body(usize),
+}
+
+/// A [`PairVisitor`] that wants to know whose boxes it gets.
+pub(super) trait SceneVisitor: PairVisitor {
+    /// Whether bodies take their steps.
+    const MOVING: bool;
+
+    fn begin(&mut self, source: Source);
+}
+
+pub(crate) struct Surroundings<'a> {
+    pub scene: &'a Scene<'a>,
+    pub cache: &'a mut TerrainCache,
+    pub order: &'a mut Vec<(f32, u32)>,
+    pub meter: Meter,
+}
+
+impl Scene<'_> {
+    #[inline(always)]
+    pub(super) fn obstacle(&self, source: Source) -> Obstacle {
+        match source {
+            Source::Terrain => Obstacle::Terrain,
+            Source::Body(index) => Obstacle::Body(self.bodies[index].id),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn frame(&self, source: Source, mover: &Mover, moving: bool) -> Frame {
+        match source {
+            Source::Terrain => {
+                Frame::aligned(mover.terrain_origin().map(f64::from).into(), Vec3::zeros())
+            }
+            Source::Body(index) => {
+                let body = &self.bodies[index];
+                Frame::new(&body.pose, if moving { &body.step } else { &Step::STILL })
+            }
+        }
+    }
+}
+
+impl Source {
+    /// A cell of this obstacle's frame, as callers know it.
+    #[inline(always)]
+    pub(super) fn cell(self, mover: &Mover, cell: [i32; 3]) -> BlockPos {
+        let origin = if self == Self::Terrain { mover.terrain_origin() } else { [0; 3] };
+        BlockPos::new(origin[0] + cell[0], origin[1] + cell[1], origin[2] + cell[2])
+    }
+}
+
+impl Surroundings<'_> {
+    /// Lists the terrain sections near the mover, and says whether there is anything to walk.
+    #[inline(always)]
+    pub(super) fn gather<S: Simd>(&mut self, simd: S, mover: &Mover) -> Result<bool, Halt> {
+        self.order.clear();
+        let root = mover.geometry.root();
+        if root.is_empty() {
+            return Ok(false);
+        }
+        if let Some(terrain) = self.scene.terrain
+            && !self.gather_within(simd, terrain, mover, &root)?
+        {
+            self.gather_in_parts(simd, terrain, mover, root)?;
+        }
+        Ok(!self.order.is_empty() || !self.scene.bodies.is_empty())
+    }
+
+    /// Does nothing and returns `false` if `slot` had better be opened.
+    #[inline(always)]
+    fn gather_within<S: Simd>(
+        &mut self,
+        simd: S,
+        terrain: &dyn Terrain,
+        mover: &Mover,
+        slot: &Slot,
+    ) -> Result<bool, Halt> {
+        let bounds = mover.frame.swept_bounds(slot).grown(-FLUSH);
+        let range = SectionRange::near(&bounds, terrain);
+        if range.count() > MOST_SECTIONS && mover.geometry.node(slot).is_some() {
+            return Ok(false);
+        }
+        self.meter.test_boxes(range.count())?;
+        self.cache.gather(simd, terrain, (&bounds, &range), &mut |section| {
+            section.map(|key| self.order.push((0.0, key)))
+        })?;
+        Ok(true)
+    }
+
+    #[cold]
+    fn gather_in_parts<S: Simd>(
+        &mut self,
+        simd: S,
+        terrain: &dyn Terrain,
+        mover: &Mover,
+        root: Slot,
+    ) -> Result<(), Halt> {
+        let mut too_large = vec![root];
+        while let Some(slot) = too_large.pop() {
+            for part in mover.geometry.node(&slot).into_iter().flat_map(|node| node.slots()) {
+                let gathered = simd.vectorize(
+                    #[inline(always)]
+                    || self.gather_within(simd, terrain, mover, &part),
+                );
+                if !gathered? {
+                    too_large.push(part);
+                }
+            }
+        }
+        self.order.sort_unstable_by_key(|&(_, key)| self.cache.section(key).pos);
+        self.order.dedup();
+        Ok(())
+    }
+
+    /// Walks the mover against the gathered terrain, and then each body near it.
+    #[inline(always)]
+    pub(super) fn walk<S: Simd, V: SceneVisitor>(
+        &mut self,
+        simd: S,
+        mover: &Mover,
+        visitor: &mut V,
+    ) -> Result<(), Halt> {
+        let (scene, cache) = (self.scene, &*self.cache);
+        let origin = mover.terrain_origin();
+        let root = mover.geometry.root();
+        // One body is the caller's choice. Of several, most are likely to be far away.
+        let bounds = (scene.bodies.len() > 1).then(|| mover.frame.swept_bounds(&root));
+        let terrain = (!self.order.is_empty()).then_some(Source::Terrain);
+        for source in terrain.into_iter().chain((0..scene.bodies.len()).map(Source::Body)) {
+            let frame = scene.frame(source, mover, V::MOVING);
+            let mut whole = [(0.0, 0)];
+            let (order, hull, obstacle_radius) = if let Source::Body(index) = source {
+                let body = &scene.bodies[index];
+                let other = body.hull.tree.root();
+                self.meter.test_boxes(1)?;
+                if other.is_empty()
+                    || mover.body.is_some_and(|own| own.is(body))
+                    || bounds.is_some_and(|bounds| !bounds.intersects(&frame.swept_bounds(&other)))
+                {
+                    continue;
+                }
+                (&mut whole[..], Some(&body.hull.tree), frame.radius(other.min(), other.max()))
+            } else {
+                let reach =
+                    mover.frame.radius(root.min(), root.max()) + mover.frame.velocity.abs().sum();
+                (&mut self.order[..], None, reach + f64::from(4 * SectionPos::SIDE))
+            };
+            let part = |key| match hull {
+                Some(tree) => Placed { tree, offset: [0; 3] },
+                None => {
+                    let section = cache.section(key);
+                    let corner = section.pos.origin().to_array();
+                    let offset = std::array::from_fn(|axis| corner[axis] - origin[axis]);
+                    Placed { tree: &section.tree, offset }
+                }
+            };
+            visitor.begin(source);
+            let motion = Motion::new(&mover.frame, &frame);
+            Walk { mover: mover.geometry, motion: &motion, obstacle_radius, part, order }.run(
+                simd,
+                &mut self.meter,
+                visitor,
+            )?;
+        }
+        Ok(())
+    }
+}

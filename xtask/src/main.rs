@@ -1,0 +1,44 @@
+//! Keel's repository tasks. Run them with `cargo xtask`.
+
+mod bench;
+mod block_table;
+mod ci;
+mod conformance;
+mod layering;
+mod ship;
+
+use std::path::Path;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Keel's gates, conformance run and benchmarks")]
+enum Task {
+    /// Format, lint, document and test one crate built alone, or all of them
+    Ci(ci::Args),
+    /// Check that each crate depends only on the layers below it
+    Layering,
+    /// Run every case set in a folder through the `keel` command
+    Conformance(conformance::Args),
+    /// Time Keel beside its peers, in a release build
+    Bench(bench::Args),
+    /// Regenerate the embedded block table from the `minecraft-data` package
+    BlockTable(block_table::Args),
+    /// Regenerate the ship that `keel sail` uses by default
+    Ship,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Ci(args) => ci::run(&args),
+        Task::Layering => layering::run(),
+        Task::Conformance(args) => conformance::run(&args),
+        Task::Bench(args) => bench::run(&args),
+        Task::BlockTable(args) => block_table::run(&args),
+        Task::Ship => ship::run(),
+    }
+}
+
+fn workspace_root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
+}
