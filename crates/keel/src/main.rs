@@ -1,2 +1,42 @@
-//! .
-fn main() {}
+//! The `keel` command.
+
+mod build_file;
+mod convert;
+mod inspect;
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::Parser;
+
+/// Moving block structures for Minecraft-like games
+#[derive(Parser)]
+#[command(name = "keel", version)]
+enum Command {
+    /// Show what a structure file holds
+    Inspect(inspect::Args),
+    /// Write a structure file as .nbt or .schem
+    Convert(convert::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Convert(args) => convert::run(&args),
+    };
+    match outcome {
+        Err(error) if !is_closed_pipe(&error) => {
+            // If standard error is closed too, the status is all that is left to give.
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// A reader such as `head` has had enough, which is no failure.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
+}
