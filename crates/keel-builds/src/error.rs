@@ -45,7 +45,7 @@ pub enum Bound {
     Bytes,
     /// Bytes of a Bedrock file.
     BedrockBytes,
-    /// NBT tags in a file. An array or a list of ints counts as one.
+    /// NBT tags in a file. The numbers in an array or in a list of ints are not counted.
     Tags,
     /// Levels of NBT nesting.
     Depth,
@@ -55,6 +55,8 @@ pub enum Bound {
     PaletteEntries,
     /// Bytes in the name of a state, with its properties.
     StateBytes,
+    /// Properties of one state.
+    Properties,
     /// Blocks along one side, declared or real.
     Side,
     /// Blocks along one side of a Sponge file that is written.
@@ -74,6 +76,7 @@ impl Bound {
             Self::Cells => 1 << 24,
             Self::PaletteEntries => 1 << 17,
             Self::StateBytes => 1024,
+            Self::Properties => 32,
             Self::Side => 2 * keel_voxel::WORLD_BORDER as usize,
             Self::SpongeSide => u16::MAX as usize,
             Self::SpongeVolume => 1 << 27,
@@ -99,6 +102,7 @@ impl fmt::Display for Bound {
             Self::Cells => "cells",
             Self::PaletteEntries => "palette entries",
             Self::StateBytes => "bytes in a block state's name",
+            Self::Properties => "properties in a block state",
             Self::Side => "blocks along a side",
             Self::SpongeSide => "blocks along a side of a .schem file",
             Self::SpongeVolume => "positions in a .schem file, which stores air too",

@@ -3,6 +3,7 @@
 //! [`Build::read`] takes the bytes of a structure `.nbt`, `.schem`, `.litematic`, `.schematic` or
 //! `.mcstructure` file, and [`Build::write`] gives those of the first two. [`BlockTable`] numbers
 //! their states and serves as a [`Registry`](keel_voxel::Registry) for hosts that have none.
+//! [`Build::to_carrier`] makes a carrier of a build.
 //!
 //! Knows nothing of paths, motion or contact.
 //!

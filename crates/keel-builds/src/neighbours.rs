@@ -80,11 +80,19 @@ pub(crate) fn derive_states(blocks: &mut [(BlockPos, StateId)], table: &BlockTab
             _ => Family::Other,
         });
     }
-    let derived = |&(pos, state): &(BlockPos, StateId)| {
-        Site { blocks, table, families: &families, pos, state }.derive().unwrap_or(state)
-    };
-    let states: Vec<_> = blocks.iter().map(derived).collect();
-    blocks.iter_mut().zip(states).for_each(|(block, state)| block.1 = state);
+    // Stairs go first, as their shape decides what can join them.
+    for stairs in [true, false] {
+        for at in 0..blocks.len() {
+            let (pos, state) = blocks[at];
+            if (families[&state] == Family::Stairs) == stairs {
+                let site = Site { blocks, table, families: &families, pos, state };
+                if let Some(derived) = site.derive() {
+                    blocks[at].1 = derived;
+                    families.insert(derived, families[&state]);
+                }
+            }
+        }
+    }
 }
 
 /// One block among its neighbours.
@@ -203,7 +211,10 @@ impl Site<'_> {
     /// Pairs a row of exactly two, as a longer one does not show which belong together.
     fn chest(&self) -> Option<StateId> {
         let right = self.facing(self.state)?.turned(1).offset();
-        let same = |steps: i32| self.at(right.map(|it| it * steps)) == Some(self.state);
+        let same = |steps: i32| {
+            let other = self.at(right.map(|it| it * steps));
+            other.and_then(|it| self.table.with_property(it, "type", "single")) == Some(self.state)
+        };
         let half = match [-2, -1, 1, 2].map(same) {
             [_, false, true, false] => "left",
             [false, true, false, _] => "right",

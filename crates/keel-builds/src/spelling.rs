@@ -32,6 +32,7 @@ impl Spelling {
                 return Err(Error::MalformedState(format!("{block}[{name}={value}]")));
             }
             spelling.set(name, value);
+            Bound::Properties.admit(spelling.properties.len())?;
         }
         Ok(spelling)
     }
@@ -100,6 +101,10 @@ pub(crate) const AIRS: [&str; 4] =
 pub(crate) fn property_suffix<'a>(properties: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     let mut suffix = String::new();
     for (name, value) in properties {
+        if suffix.is_empty() {
+            // Room for nearly any vanilla state, which spares several reallocations.
+            suffix.reserve(96);
+        }
         suffix.extend([if suffix.is_empty() { "[" } else { "," }, name, "=", value]);
     }
     if !suffix.is_empty() {

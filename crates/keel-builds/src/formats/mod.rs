@@ -108,13 +108,21 @@ pub(crate) fn read(file: &[u8], table: &mut BlockTable) -> Result<(Build, Report
 }
 
 fn inflate(file: &[u8]) -> Result<Vec<u8>, Error> {
-    let mut inflated = Vec::new();
-    let mut decoder = bufread::GzDecoder::new(file).take(Bound::Bytes.max() as u64 + 1);
-    match decoder.read_to_end(&mut inflated) {
-        Ok(length) => Bound::Bytes.admit(length).map(|()| inflated),
-        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(Error::Truncated),
-        Err(error) => Err(Error::Corrupt(error.to_string())),
-    }
+    const MAX_DEFLATE_RATIO: usize = 1032;
+    let inflate_into = |output: &mut dyn io::Write| {
+        let mut decoder = bufread::GzDecoder::new(file).take(Bound::Bytes.max() as u64 + 1);
+        match io::copy(&mut decoder, output) {
+            Ok(length) => Bound::Bytes.admit(length).map(|()| length as usize),
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(Error::Truncated),
+            Err(error) => Err(Error::Corrupt(error.to_string())),
+        }
+    };
+    // A file large enough to be a bomb is measured before any of it is kept.
+    let may_be_bomb = file.len() > Bound::Bytes.max() / MAX_DEFLATE_RATIO;
+    let mut inflated =
+        Vec::with_capacity(if may_be_bomb { inflate_into(&mut io::sink())? } else { 0 });
+    inflate_into(&mut inflated)?;
+    Ok(inflated)
 }
 
 pub(crate) fn write(

@@ -1,11 +1,12 @@
 //! Sponge schematics: a varint palette index for every position of a box.
 
 use foldhash::HashMap;
-use keel_voxel::Registry;
+use keel_voxel::{BlockPos, Registry};
 
 use super::{Format, OutputPalette, Size};
 use crate::{
     BlockTable, Bound, Build, Error, Omission,
+    build::block_at,
     draft::Draft,
     nbt::{Compound, FromTag, Tag, parse_java},
     payload::block_entity_id,
@@ -38,8 +39,9 @@ pub(super) fn read<'a>(root: &Compound<'a>, draft: &mut Draft<'a>) -> Result<For
             }
         }
     }
+    let offset = root.get("Offset").unwrap_or_default();
     for entry in root.compounds("Entities")? {
-        let pos = entry.get("Pos").map(|pos| relative_to_box(pos, root, size));
+        let pos = entry.get("Pos").map(|pos| relative_to_box(pos, offset, size));
         draft.add_entity(pos, &own_data(entry, format))?;
     }
     draft.omit(Omission::BiomeMaps, (root.contains("Biomes") || root.contains("BiomeData")).into());
@@ -86,8 +88,7 @@ fn own_data<'a>(entry: &Compound<'a>, format: Format) -> Compound<'a> {
 
 /// Entity positions should count from the box's corner, but WorldEdit's version 2 files hold
 /// world positions, with the corner's in `Offset`.
-fn relative_to_box(pos: [f64; 3], root: &Compound, size: Size) -> [f64; 3] {
-    let offset = root.get::<[i32; 3]>("Offset").unwrap_or_default();
+fn relative_to_box(pos: [f64; 3], offset: [i32; 3], size: Size) -> [f64; 3] {
     let shifted = std::array::from_fn(|axis| pos[axis] - f64::from(offset[axis]));
     let is_inside = |pos: [f64; 3]| {
         pos.into_iter().zip(size.0).all(|(at, side)| (0.0..=f64::from(side)).contains(&at))
@@ -122,9 +123,7 @@ pub(super) fn write<'a>(build: &'a Build, table: &'a BlockTable) -> Result<Compo
     Bound::SpongeVolume.admit(size.volume())?;
 
     let [width, _, length] = size.0;
-    let index = |&(pos, state): &(keel_voxel::BlockPos, _)| {
-        ((pos.y * length + pos.z) * width + pos.x, state)
-    };
+    let index = |&(pos, state): &(BlockPos, _)| ((pos.y * length + pos.z) * width + pos.x, state);
     let mut blocks: Vec<_> = build.blocks.iter().map(index).collect();
     blocks.sort_unstable();
 
@@ -145,7 +144,7 @@ pub(super) fn write<'a>(build: &'a Build, table: &'a BlockTable) -> Result<Compo
         Ok((table.name(state).ok_or(Error::ForeignState(state.0))?, Tag::Int(number)))
     });
     let block_entities = build.payloads.iter().map(|(&pos, data)| {
-        let block = crate::build::block_at(&build.blocks, pos).and_then(|it| table.block_name(it));
+        let block = block_at(&build.blocks, pos).and_then(|it| table.block_name(it));
         entry(Tag::IntArray(pos.to_array().into()), data, block_entity_id(block.unwrap_or("")))
     });
     let entities = build.entities.iter().map(|it| entry(Tag::doubles(it.pos), &it.data, ""));

@@ -138,10 +138,10 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 }
 
-/// Doubles from one slot, not four: a tree is mostly very small containers.
+/// Doubles from two slots, not four: most compounds are a position and a state.
 fn push_tightly<T>(items: &mut Vec<T>, item: T) {
     if items.len() == items.capacity() {
-        items.reserve_exact(items.len().max(1));
+        items.reserve_exact(items.len().max(2));
     }
     items.push(item);
 }

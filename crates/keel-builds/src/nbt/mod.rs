@@ -90,9 +90,11 @@ from_tag! {
 impl<'a> Compound<'a> {
     /// Of entries with the same name, the last is kept.
     fn from_entries(mut entries: Vec<(Cow<'a, str>, Tag<'a>)>) -> Self {
-        entries.reverse();
-        entries.sort_by(|(a, _), (b, _)| a.cmp(b));
-        entries.dedup_by(|(a, _), (b, _)| a == b);
+        if !entries.is_sorted_by(|(a, _), (b, _)| a < b) {
+            entries.reverse();
+            entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+            entries.dedup_by(|(a, _), (b, _)| a == b);
+        }
         Self(entries)
     }
 
@@ -106,7 +108,8 @@ impl<'a> Compound<'a> {
 
     /// The tag, if it is there and of this type.
     pub fn get<'t, T: FromTag<'t, 'a>>(&'t self, name: &str) -> Option<T> {
-        T::from_tag(&self.0[self.find(name).ok()?].1)
+        // Callers ask for a few fixed names, and a scan dismisses most others by their length.
+        T::from_tag(&self.0.iter().find(|(known, _)| known == name)?.1)
     }
 
     /// The tag if it is there. One of another type is an error, since it would be lost.
