@@ -1,5 +1,73 @@
+//! Times Keel beside its peers, on one thread and in one run.
+
+mod codec;
+mod contact;
+mod heap;
+mod parry;
+mod report;
+mod timing;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use keel_builds::{BlockTable, Build};
+
+use report::Report;
+
 #[derive(clap::Args)]
-pub(crate) struct Args {}
-pub(crate) fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("not written")
+pub(crate) struct Args {
+    /// Which suite to run [default: all]
+    suite: Option<Suite>,
+    /// A structure file to measure on; may be repeated [default: Keel's own ship]
+    #[arg(long = "build", value_name = "FILE")]
+    builds: Vec<PathBuf>,
+    /// Run only this case; may be repeated
+    #[arg(long = "case", value_name = "NAME")]
+    cases: Vec<String>,
+    /// Seeds the scenes
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Timed rounds for each side of a case
+    #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// Print one JSON object for each case
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Suite {
+    Contact,
+    Codec,
+}
+
+/// The build that a run measures.
+struct Subject {
+    build: Build,
+    table: BlockTable,
+}
+
+impl Subject {
+    fn read(path: &Path) -> Result<Self> {
+        let mut table = BlockTable::vanilla();
+        let (build, _) = Build::read(&std::fs::read(path)?, &mut table)?;
+        Ok(Self { build, table })
+    }
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    ensure!(!cfg!(debug_assertions), "benchmarks need a release build: run `cargo xtask bench`");
+    let own_ship = [crate::workspace_root().join("fixtures/ship.nbt")];
+    for path in if args.builds.is_empty() { &own_ship } else { &args.builds[..] } {
+        let subject = Subject::read(path).with_context(|| format!("cannot read {path:?}"))?;
+        let mut report = Report::new(args, path);
+        if args.suite.is_none_or(|suite| suite == Suite::Contact) {
+            contact::run(&subject, args.seed, &mut report)?;
+        }
+        if args.suite.is_none_or(|suite| suite == Suite::Codec) {
+            codec::run(&subject, &mut report)?;
+        }
+        report.finish()?;
+    }
+    Ok(())
 }
