@@ -3,6 +3,8 @@
 mod build_file;
 mod convert;
 mod inspect;
+mod probe;
+mod sail;
 
 use std::{
     io::{self, Write},
@@ -15,16 +17,23 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "keel", version)]
 enum Command {
+    /// Steer a build through a generated canyon, and show what a tick costs
+    Sail(sail::Args),
     /// Show what a structure file holds
     Inspect(inspect::Args),
     /// Write a structure file as .nbt or .schem
     Convert(convert::Args),
+    /// Answer geometry questions, as JSON Lines on standard input and output
+    #[command(subcommand)]
+    Probe(probe::Probe),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Sail(args) => sail::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Convert(args) => convert::run(&args),
+        Command::Probe(probe) => probe::run(&probe),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

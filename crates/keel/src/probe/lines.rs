@@ -1,0 +1,68 @@
+//! Reads a question from each line of standard input, and writes one answer for each.
+
+use std::io::{self, BufRead, Read, Write};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::value::RawValue;
+
+/// Room for a carrier with as many cells as the hard caps allow.
+const MAX_LINE_BYTES: usize = 128 << 20;
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object")]
+struct Label<'a> {
+    #[serde(borrow)]
+    id: Option<&'a RawValue>,
+}
+
+#[derive(Serialize)]
+struct Reply<'a, Answer> {
+    id: Option<&'a RawValue>,
+    #[serde(flatten)]
+    answer: Option<Answer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refused: Option<String>,
+}
+
+/// An error from `answer` is a refusal, which is an answer like any other. A line that is no
+/// question at all is refused too, and fails the run once every line has had its turn.
+pub(super) fn answer_each<Question: DeserializeOwned, Answer: Serialize>(
+    mut answer: impl FnMut(Question) -> Result<Answer>,
+) -> Result<()> {
+    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    let (mut line, mut malformed) = (Vec::new(), 0_u64);
+    for number in 1_u64.. {
+        line.clear();
+        if input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            break;
+        }
+        let (id, question) = if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+            (None, Err(format!("it is longer than {} MiB", MAX_LINE_BYTES >> 20)))
+        } else if line.trim_ascii().is_empty() {
+            continue;
+        } else {
+            parse(line.trim_ascii_end())
+        };
+        malformed += u64::from(question.is_err());
+        let outcome = question
+            .map_err(|cause| format!("line {number} is malformed: {cause}"))
+            .and_then(|question| answer(question).map_err(|refusal| format!("{refusal:#}")));
+        let reply = Reply { id, refused: outcome.as_ref().err().cloned(), answer: outcome.ok() };
+        writeln!(output, "{}", serde_json::to_string(&reply)?)?;
+        output.flush()?;
+    }
+    ensure!(malformed == 0, "malformed lines: {malformed}; their answers say what is wrong");
+    Ok(())
+}
+
+/// The id is read apart, so that a line with a bad field still gets its own back.
+fn parse<Question: DeserializeOwned>(line: &[u8]) -> (Option<&RawValue>, Result<Question, String>) {
+    // The parser sees each line alone, so its own line number would mislead.
+    let cause = |error: serde_json::Error| error.to_string().replace(" line 1 column ", " column ");
+    match serde_json::from_slice(line) {
+        Ok(Label { id }) => (id, serde_json::from_slice(line).map_err(cause)),
+        Err(error) => (None, Err(cause(error))),
+    }
+}
