@@ -16,7 +16,7 @@ impl Work {
     /// No work.
     pub const NONE: Self = Self { boxes: 0, iterations: 0 };
     /// Hundreds of times what a large ship needs beside a wall, and tens of milliseconds at most.
-    pub const DEFAULT_BUDGET: Self = Self { boxes: 8_000_000, iterations: 250_000 };
+    pub const DEFAULT_BUDGET: Self = Self { boxes: 4_000_000, iterations: 250_000 };
 }
 
 /// Why a query has no answer. A step that ends so must not be taken, in whole or in part.

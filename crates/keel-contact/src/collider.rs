@@ -1,11 +1,13 @@
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use keel_voxel::ShapeKind;
 
 use crate::{
     Aabb, Body, Halt, Hit, MovingBox, Overlap, Ray, RayHit, Scene, Sweep, Work,
     budget::Meter,
+    kernel::Scratch,
+    lanes::dispatch,
     query::{self, Mover, Surroundings, Tie},
-    terrain_cache::TerrainCache,
+    terrain::{Found, TerrainCache},
 };
 
 /// Answers contact queries.
@@ -22,7 +24,8 @@ pub struct Collider {
     level: Level,
     spent: Work,
     caches: [TerrainCache; 2],
-    order: Vec<(f32, u32)>,
+    found: Found,
+    scratch: Scratch,
     ties: Vec<Tie>,
     overlaps: Vec<Overlap>,
 }
@@ -41,7 +44,8 @@ impl Collider {
             level,
             spent: Work::NONE,
             caches: [ShapeKind::Collision, ShapeKind::Selection].map(TerrainCache::new),
-            order: Vec::with_capacity(256),
+            found: Found::default(),
+            scratch: Scratch::default(),
             ties: Vec::with_capacity(64),
             overlaps: Vec::new(),
         }
@@ -131,8 +135,13 @@ impl Collider {
         if let Some(terrain) = scene.terrain {
             cache.refresh(terrain, self.cache_bytes);
         }
-        let mut surroundings =
-            Surroundings { scene, cache, order: &mut self.order, meter: Meter(self.budget) };
+        let mut surroundings = Surroundings {
+            scene,
+            cache,
+            found: &mut self.found,
+            scratch: &mut self.scratch,
+            meter: Meter(self.budget),
+        };
         let answer = query(&mut surroundings, &mut self.ties, &mut self.overlaps);
         let Meter(left) = surroundings.meter;
         self.spent = Work {

@@ -1,10 +1,11 @@
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use keel_model::Limits;
 use keel_voxel::{BlockPos, Shape};
 
 use crate::{
     Aabb,
     index::{Merger, Tree},
+    lanes::dispatch,
 };
 
 /// The solid boxes of a carrier's cells, indexed for contact queries.
@@ -54,7 +55,7 @@ impl Hull {
         }
         let mut merger = Merger::default();
         for (key, shape) in cells {
-            merger.add(Merger::cell(key), shape);
+            merger.add(key, shape);
         }
         Ok(Self { tree: merger.finish() })
     }

@@ -9,6 +9,6 @@ mod remerge;
 mod tree;
 
 pub(crate) use merge::Merger;
-pub(crate) use node::{Link, Node, Slot};
+pub(crate) use node::{Lane, Link, Node, Slot, WIDTH};
 pub(crate) use piece::{Brick, GRID};
 pub(crate) use tree::Tree;

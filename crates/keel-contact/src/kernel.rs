@@ -3,12 +3,16 @@
 
 mod axes;
 mod cull;
+mod geometry;
 mod impact;
 mod motion;
 mod patch;
+mod tasks;
 mod walk;
+mod waves;
 
+pub(crate) use geometry::{Geometry, Placed, bisect};
 pub(crate) use impact::{Allowance, Impact, Meeting, Narrow, TOUCH_DEPTH};
 pub(crate) use motion::{Frame, Motion};
 pub(crate) use patch::Patch;
-pub(crate) use walk::{Geometry, PairVisitor, Placed, Walk, bisect};
+pub(crate) use walk::{PairVisitor, Scratch, Walk};

@@ -41,7 +41,7 @@ mod kernel;
 mod lanes;
 mod query;
 mod scene;
-mod terrain_cache;
+mod terrain;
 
 pub use budget::{Halt, Work};
 pub use collider::Collider;

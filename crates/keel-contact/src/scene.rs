@@ -1,7 +1,8 @@
+use fearless_simd::Level;
 use keel_model::{Pose, Step, Uuid, Vec3};
 use keel_voxel::{ShapeKind, Terrain, WORLD_BORDER};
 
-use crate::{Hull, kernel::Frame};
+use crate::{Hull, kernel::Frame, lanes::dispatch};
 
 /// A carrier as a query sees it.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +34,9 @@ impl<'a> Body<'a> {
     /// reads the terrain within [`Terrain::reach`] of these, and no other.
     pub fn swept_bounds(&self) -> Option<Aabb> {
         let root = self.hull.tree.root();
-        (!root.is_empty()).then(|| Frame::new(&self.pose, &self.step).swept_bounds(&root))
+        let frame = Frame::new(&self.pose, &self.step);
+        (!root.is_empty())
+            .then(|| dispatch!(Level::new(), simd => frame.swept_bounds(simd, &root).to_aabb()))
     }
 
     #[inline]
@@ -130,14 +133,6 @@ impl Aabb {
     #[inline]
     pub fn max(&self) -> Vec3 {
         self.max
-    }
-
-    /// Whether the boxes overlap or touch.
-    #[inline]
-    pub fn intersects(&self, other: &Self) -> bool {
-        (0..3).fold(true, |so_far, axis| {
-            so_far & (self.min[axis] <= other.max[axis]) & (other.min[axis] <= self.max[axis])
-        })
     }
 
     #[inline]

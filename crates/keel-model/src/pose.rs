@@ -105,7 +105,7 @@ impl Pose {
     }
 
     /// The orientation after `fraction` of `step`, with the fraction held within 0 to 1.
-    #[inline]
+    #[inline(always)]
     pub fn rotation_after(&self, step: &Step, fraction: f64) -> Rotation {
         if fraction > 0.0 && step.turns() {
             self.rotation.turned(step.turn * fraction.min(1.0))
@@ -152,7 +152,7 @@ impl Step {
     /// Whether the step has any turn.
     #[inline]
     pub fn turns(&self) -> bool {
-        self.turn != ZERO
+        (self.turn.x != 0.0) | (self.turn.y != 0.0) | (self.turn.z != 0.0)
     }
 }
 

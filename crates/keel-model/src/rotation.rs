@@ -73,7 +73,7 @@ impl Rotation {
     }
 
     /// This rotation followed by `turn`, which is in world axes and no longer than a step's.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn turned(&self, turn: Vec3) -> Self {
         // Taylor series in the squared half angle. Eight terms are exact to rounding at 45°, and
         // they give the same bits everywhere at a fraction of the cost of `sincos`.
@@ -88,18 +88,23 @@ impl Rotation {
         };
         let half = turn * 0.5;
         let square = half.norm_squared();
-        let (mut cos, mut sinc) = (0.0, 0.0);
-        for [even, odd] in INVERSE_FACTORIALS.as_chunks().0.iter().rev() {
-            (cos, sinc) = (even - square * cos, odd - square * sinc);
-        }
+        let fourth = square * square;
+        // Estrin's scheme, whose terms do not wait for one another.
+        let series = |first: usize| {
+            let pair = |n: usize| {
+                INVERSE_FACTORIALS[first + n] - square * INVERSE_FACTORIALS[first + n + 2]
+            };
+            pair(0) + (fourth * pair(4) + (fourth * fourth) * (pair(8) + fourth * pair(12)))
+        };
+        let (cos, sinc) = (series(0), series(1));
         Self::canonical(Quaternion::from_parts(cos, half * sinc) * self.0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn canonical(quaternion: Quaternion<f64>) -> Self {
         let unit = if is_unit(&quaternion) { quaternion } else { quaternion.normalize() };
-        let leading = [unit.w, unit.i, unit.j, unit.k].into_iter().find(|&value| value != 0.0);
-        let sign = if leading.is_some_and(|value| value < 0.0) { -1.0 } else { 1.0 };
+        let or_else = |first: f64, next: f64| if first == 0.0 { next } else { first };
+        let sign = 1f64.copysign(or_else(unit.w, or_else(unit.i, or_else(unit.j, unit.k))));
         // Adding zero turns -0 into 0.
         Self(unit.coords.map(|value| value * sign + 0.0).into())
     }

@@ -78,6 +78,12 @@ impl SectionPos {
         Self { x, y, z }
     }
 
+    /// `[x, y, z]`.
+    #[inline]
+    pub const fn to_array(self) -> [i32; 3] {
+        [self.x, self.y, self.z]
+    }
+
     /// The section's lowest block.
     #[inline]
     pub const fn origin(self) -> BlockPos {

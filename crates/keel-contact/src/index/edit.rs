@@ -76,11 +76,7 @@ impl Tree {
             cost += (lo - piece.lo[axis]).max(0.0) + (-hi + piece.hi[axis]).max(0.0);
             cost += (hi - lo).abs() * (1.0 / 64.0);
         }
-        let mut children = 0;
-        for lane in 0..WIDTH {
-            children |= u64::from(node.link(lane).as_child().is_some()) << lane;
-        }
-        let lane = least_lane(cost, children)?;
+        let lane = least_lane(cost, node.children(simd).to_bitmask())?;
         Some((lane, node.link(lane).as_child()?))
     }
 

@@ -32,36 +32,45 @@ impl Merger {
     /// The order in which cells must be added. Coordinates must fit in 15 bits and a sign.
     #[inline]
     pub fn key(cell: BlockPos) -> u64 {
-        let fields = cell.to_array().into_iter().zip(KEY_SHIFTS);
-        fields.fold(0, |key, (coordinate, shift)| key | ((coordinate + KEY_BIAS) as u64) << shift)
+        let field = |coordinate: i32, axis: usize| {
+            u64::from((coordinate + KEY_BIAS) as u16) << KEY_SHIFTS[axis]
+        };
+        field(cell.x, 0) | field(cell.y, 1) | field(cell.z, 2)
     }
 
-    pub fn cell(key: u64) -> BlockPos {
-        KEY_SHIFTS.map(|shift| i32::from((key >> shift) as u16) - KEY_BIAS).into()
-    }
-
-    /// Adds a cell. Position order is fastest, and no cell may come twice.
     #[inline]
-    pub fn add(&mut self, cell: BlockPos, shape: &Shape) {
-        let key = Self::key(cell);
-        if !shape.is_cube() {
-            for block_box in shape.boxes() {
-                let piece = self.palette.entry(block_box).moved_to(cell.to_array());
-                self.runs.push(Run { key, piece, leader: 0 });
-                self.next_cube = 0;
-            }
-            return;
-        }
+    pub fn cell(key: u64) -> BlockPos {
+        let field = |axis: usize| i32::from((key >> KEY_SHIFTS[axis]) as u16) - KEY_BIAS;
+        BlockPos::new(field(0), field(1), field(2))
+    }
+
+    /// Adds the cell with this key. Position order is fastest, and no cell may come twice.
+    #[inline(always)]
+    pub fn add(&mut self, key: u64, shape: &Shape) {
         // Most blocks are cubes in a row, and never need a run of their own.
         match self.runs.last_mut() {
-            Some(run) if key == self.next_cube => run.piece.hi[2] += GRID,
-            _ => self.runs.push(Run {
-                key,
-                piece: Palette::CUBE.moved_to(cell.to_array()),
-                leader: 0,
-            }),
+            Some(run) if key == self.next_cube && shape.is_cube() => {
+                run.piece.hi[2] += GRID;
+                self.next_cube += 1;
+            }
+            _ => self.add_runs(key, shape),
         }
-        self.next_cube = key + 1;
+    }
+
+    fn add_runs(&mut self, key: u64, shape: &Shape) {
+        let run = |piece: Entry| Run {
+            key,
+            piece: piece.moved_to(Self::cell(key).to_array()),
+            leader: 0,
+        };
+        if shape.is_cube() {
+            self.runs.push(run(Palette::CUBE));
+            self.next_cube = key + 1;
+        } else {
+            self.runs
+                .extend(shape.boxes().iter().map(|block_box| run(self.palette.entry(block_box))));
+            self.next_cube = 0;
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -73,7 +82,7 @@ impl Merger {
         self.fuse_rows();
         self.fuse_along::<{ MERGE_AXES[1] }>();
         self.fuse_along::<{ MERGE_AXES[2] }>();
-        Tree::pack(self.runs.into_iter().map(|run| run.piece).collect(), self.palette)
+        Tree::pack(self.runs.into_iter().map(|run| run.piece), self.palette)
     }
 
     /// Fuses along Z, where a run may already be several cells long.

@@ -1,10 +1,11 @@
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
 use keel_model::Vec3;
 
 use super::piece::{Entry, GRID};
+use crate::lanes::nearest_whole;
 
 /// Lanes in a node: one vector of `f32` with AVX-512, two with AVX2, four elsewhere.
-pub(super) const WIDTH: usize = 16;
+pub(crate) const WIDTH: usize = 16;
 
 /// Unused lanes hold an inverted box that meets nothing. It is finite, so that no NaN arises.
 const FAR: f32 = 1e18;
@@ -28,6 +29,12 @@ impl Link {
     #[inline]
     pub fn as_child(self) -> Option<usize> {
         (self.0 & Self::PIECE == 0).then_some(self.0 as usize)
+    }
+
+    /// Out of any tree's range for a piece.
+    #[inline]
+    pub fn child_index(self) -> usize {
+        self.0 as usize
     }
 
     #[inline]
@@ -68,7 +75,7 @@ impl Slot {
 
     #[inline]
     pub(super) fn entry(&self) -> Entry {
-        let units = |blocks: f32| (blocks * GRID as f32) as i32;
+        let units = |blocks: f32| nearest_whole(f64::from(blocks * GRID as f32));
         Entry { lo: self.lo.map(units), hi: self.hi.map(units), link: self.link }
     }
 
@@ -100,17 +107,30 @@ impl Entry {
 pub(crate) struct Node {
     lo: [[f32; WIDTH]; 3],
     hi: [[f32; WIDTH]; 3],
-    links: [Link; WIDTH],
+    links: [u32; WIDTH],
 }
 
 impl Node {
-    pub(super) const EMPTY: Self =
-        Self { lo: [[FAR; WIDTH]; 3], hi: [[-FAR; WIDTH]; 3], links: [Link::UNUSED; WIDTH] };
+    pub const EMPTY: Self =
+        Self { lo: [[FAR; WIDTH]; 3], hi: [[-FAR; WIDTH]; 3], links: [Link::UNUSED.0; WIDTH] };
 
     /// The low and the high coordinates of every lane along `axis`.
     #[inline(always)]
     pub fn extents<S: Simd>(&self, simd: S, axis: usize) -> (f32x16<S>, f32x16<S>) {
         (self.lo[axis].simd_into(simd), self.hi[axis].simd_into(simd))
+    }
+
+    /// The lanes that hold children.
+    #[inline(always)]
+    pub fn children<S: Simd>(&self, simd: S) -> mask32x16<S> {
+        u32x16::simd_from(simd, self.links).simd_lt(Link::PIECE)
+    }
+
+    /// [`Slot::girth`] for every lane.
+    #[inline(always)]
+    pub fn girths<S: Simd>(&self, simd: S) -> f32x16<S> {
+        let [x, y, z] = [self.extents(simd, 0), self.extents(simd, 1), self.extents(simd, 2)];
+        (x.1 - x.0) + (y.1 - y.0) + (z.1 - z.0)
     }
 
     #[inline(always)]
@@ -119,8 +139,13 @@ impl Node {
         Slot {
             lo: [self.lo[0][lane], self.lo[1][lane], self.lo[2][lane]],
             hi: [self.hi[0][lane], self.hi[1][lane], self.hi[2][lane]],
-            link: self.links[lane],
+            link: Link(self.links[lane]),
         }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, index: usize) -> Lane<'_> {
+        Lane { node: self, index: index % WIDTH }
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Slot> {
@@ -129,21 +154,21 @@ impl Node {
 
     #[inline(always)]
     pub(super) fn len(&self) -> usize {
-        self.links.iter().filter(|&&link| link != Link::UNUSED).count()
+        self.links.iter().filter(|&&link| link != Link::UNUSED.0).count()
     }
 
     #[inline(always)]
     pub(super) fn link(&self, lane: usize) -> Link {
-        self.links[lane]
+        Link(self.links[lane])
     }
 
     #[inline(always)]
-    pub(super) fn set(&mut self, lane: usize, slot: Slot) {
+    pub fn set(&mut self, lane: usize, slot: Slot) {
         for axis in 0..3 {
             self.lo[axis][lane] = slot.lo[axis];
             self.hi[axis][lane] = slot.hi[axis];
         }
-        self.links[lane] = slot.link;
+        self.links[lane] = slot.link.0;
     }
 
     #[inline(always)]
@@ -151,5 +176,24 @@ impl Node {
         let last = self.len() - 1;
         self.set(lane, self.slot(last));
         self.set(last, Slot::empty(Link::UNUSED));
+    }
+}
+
+/// One lane, left in its node.
+#[derive(Clone, Copy)]
+pub(crate) struct Lane<'a> {
+    node: &'a Node,
+    index: usize,
+}
+
+impl Lane<'_> {
+    #[inline(always)]
+    pub fn link(self) -> Link {
+        self.node.link(self.index % WIDTH)
+    }
+
+    #[inline(always)]
+    pub fn slot(self) -> Slot {
+        self.node.slot(self.index)
     }
 }

@@ -5,6 +5,7 @@ use keel_model::Vec3;
 use keel_voxel::BlockBox;
 
 use super::node::Link;
+use crate::lanes::{floor_whole, nearest_whole};
 
 /// Stored bounds are whole multiples of 1/32 block, which `f32` holds exactly for every cell.
 pub(crate) const GRID: i32 = 32;
@@ -72,7 +73,7 @@ impl Palette {
         let (mut spans, mut overhangs, mut regular) = (0, 0, true);
         for axis in 0..3 {
             let (low, high) = (min[axis] * f64::from(GRID), max[axis] * f64::from(GRID));
-            (lo[axis], hi[axis]) = (low as i32, high as i32);
+            (lo[axis], hi[axis]) = (nearest_whole(low), nearest_whole(high));
             regular &= (f64::from(lo[axis]) == low) & (f64::from(hi[axis]) == high);
             regular &= (-GRID..GRID).contains(&lo[axis]) & (1..=2 * GRID).contains(&hi[axis]);
             spans |= u32::from((min[axis] == 0.0) & (max[axis] == 1.0)) << axis;
@@ -98,7 +99,7 @@ impl Palette {
     }
 
     /// The exact box and the cells of a piece.
-    #[inline]
+    #[inline(always)]
     pub fn brick(&self, piece: &Entry) -> Brick {
         let detail = (piece.link.payload() & !ODD) >> SPAN_BITS;
         if piece.link.payload() & ODD != 0 {
@@ -205,9 +206,10 @@ impl Brick {
     /// The cell that owns this piece's part nearest to `point`.
     #[inline]
     pub fn cell_at(&self, point: Vec3) -> [i32; 3] {
-        std::array::from_fn(|axis| {
-            let beyond_first = (point[axis] - f64::from(self.first[axis])) as i32;
-            self.first[axis] + beyond_first.max(0).min(self.last[axis] - self.first[axis])
-        })
+        let mut cell = self.first;
+        for axis in 0..3 {
+            cell[axis] = floor_whole(point[axis]).max(cell[axis]).min(self.last[axis]);
+        }
+        cell
     }
 }

@@ -30,6 +30,11 @@ impl Tree {
     }
 
     #[inline]
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    #[inline(always)]
     pub fn brick(&self, piece: &Slot) -> Brick {
         self.palette.brick(&piece.entry())
     }

@@ -51,8 +51,8 @@ const LAYOUTS: [Layout; 2] = [
     },
 ];
 
-/// The first lane of the obstacle's faces, and of the mover's.
-pub(super) const FACE_LANES: [usize; 2] = [0, 3];
+/// The first lane of the mover's faces. The obstacle's come before.
+pub(super) const MOVER_FACES: usize = 3;
 
 /// Edges closer to parallel than this give no axis. Faces then separate just as well.
 const PARALLEL: f64 = 1e-12;

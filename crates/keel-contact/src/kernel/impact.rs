@@ -8,7 +8,7 @@ use fearless_simd::{f64x8, prelude::*};
 use keel_model::Vec3;
 
 use super::{
-    axes::{Axes, Boxes, Shadows, Turning},
+    axes::{Axes, Boxes, Shadows},
     motion::{Bending, Motion, Relative, greater},
 };
 use crate::{Halt, budget::Meter, index::Brick};
@@ -61,7 +61,7 @@ pub(crate) struct Impact {
     pub glancing: bool,
 }
 
-/// The axes at one instant: one group for prisms, else two.
+/// The axes at one instant: one group for upright bodies, else two.
 #[derive(Clone, Copy)]
 struct Instant<S: Simd, const GROUPS: usize> {
     relative: Relative,
@@ -76,15 +76,6 @@ impl<S: Simd, const GROUPS: usize> Instant<S, GROUPS> {
             axes[GROUPS - 1] = Axes::new(simd, &relative, 1, true);
         }
         Self { relative, axes }
-    }
-
-    #[inline(always)]
-    fn turning(&self, bending: &Bending) -> [Turning<S>; GROUPS] {
-        let mut turning = [self.axes[0].turning(&self.relative, bending, 0); GROUPS];
-        if GROUPS > 1 {
-            turning[GROUPS - 1] = self.axes[GROUPS - 1].turning(&self.relative, bending, 1);
-        }
-        turning
     }
 
     #[inline(always)]
@@ -120,20 +111,25 @@ pub(crate) struct Narrow<'a, S: Simd, const GROUPS: usize> {
     motion: &'a Motion<'a>,
     bending: Bending,
     start: Instant<S, GROUPS>,
-    /// Computed when the first pair needs it.
-    start_turning: Option<[Turning<S>; GROUPS]>,
 }
 
 impl<'a, S: Simd, const GROUPS: usize> Narrow<'a, S, GROUPS> {
     #[inline(always)]
     pub(super) fn new(simd: S, motion: &'a Motion<'a>, relative: Relative) -> Self {
-        let bending = if motion.turns() { motion.bending() } else { Bending::default() };
-        Self { motion, bending, start: Instant::new(simd, relative), start_turning: None }
+        let bending = motion.bending();
+        Self { motion, bending, start: Instant::new(simd, relative) }
     }
 
     #[inline(always)]
     pub(super) fn start(&self) -> (&Relative, &Axes<S>, &Bending) {
         (&self.start.relative, &self.start.axes[0], &self.bending)
+    }
+
+    /// No point within `radius` of the mover's pivot moves faster, as the obstacle sees it.
+    #[inline(always)]
+    pub(super) fn top_speed(&self, radius: f64) -> f64 {
+        let Bending { spin, drift, distance, obstacle_turn, .. } = self.bending;
+        spin * radius + drift + obstacle_turn * distance
     }
 
     /// How deep two boxes overlap at the start; negative if they are apart.
@@ -147,7 +143,7 @@ impl<'a, S: Simd, const GROUPS: usize> Narrow<'a, S, GROUPS> {
     /// does not depend on `limit`, and so not on the order in which pairs are tested.
     #[inline(always)]
     pub fn meet(
-        &mut self,
+        &self,
         mover: &Brick,
         obstacle: &Brick,
         allowance: Allowance,
@@ -229,7 +225,7 @@ impl<'a, S: Simd, const GROUPS: usize> Narrow<'a, S, GROUPS> {
     /// impact this is Newton's method, and an axis that the turn leaves alone clears at once.
     #[inline(always)]
     fn advance(
-        &mut self,
+        &self,
         boxes: &Boxes,
         mut shadows: [Shadows<S>; GROUPS],
         floors: &[f64x8<S>; GROUPS],
@@ -238,30 +234,32 @@ impl<'a, S: Simd, const GROUPS: usize> Narrow<'a, S, GROUPS> {
         meter: &mut Meter,
     ) -> Result<Option<Impact>, Halt> {
         let simd = floors[0].simd;
-        let Bending { spin, drift, distance, obstacle_turn, .. } = self.bending;
         let radius = (boxes.mover_centre.abs() + boxes.mover_half).norm();
-        let speed = spin * radius + drift + obstacle_turn * distance;
+        let speed = self.top_speed(radius);
         let start = &self.start.relative;
         let between =
             start.obstacle_from_mover * boxes.mover_centre + start.pivot - boxes.obstacle_centre;
         let span = between.norm() + (boxes.mover_half.norm() + boxes.obstacle_half.norm()) + speed;
-        let start_turning = match &mut self.start_turning {
-            Some(turning) => turning,
-            unset => unset.insert(self.start.turning(&self.bending)),
-        };
 
-        let mut later;
-        let (mut instant, mut turning) = (&self.start, &*start_turning);
+        let mut instant = self.start;
+        let mut curvatures = *floors;
         let (mut time, mut last_rested, mut horizon) = (0.0, 0.0, 1.0);
         loop {
             meter.iterate()?;
             let (mut advances, mut closings, mut gaps) = (*floors, *floors, *floors);
             for group in 0..GROUPS {
                 let (Shadows { offset, gap, .. }, floor) = (shadows[group], floors[group]);
+                let turning = instant.axes[group].turning(&instant.relative, &self.bending, group);
                 // An axis between edges shrinks as it sways, and its floor with it.
-                let closing = turning[group].closing(&instant.axes[group], boxes, offset, horizon)
-                    - floor * turning[group].sway * f64::from(GROUPS > 1);
-                let curvature = turning[group].curvature(span, radius).max(TINY);
+                let mut closing = turning.closing(&instant.axes[group], boxes, offset, horizon);
+                if GROUPS > 1 {
+                    closing -= floor * turning.sway;
+                }
+                // The bound for a face holds for the whole step. That for two edges follows their angle.
+                if GROUPS > 1 || time == 0.0 {
+                    curvatures[group] = turning.curvature(span, radius).max(TINY);
+                }
+                let curvature = curvatures[group];
                 let slack = gap - floor;
                 let root = (closing * closing + curvature * slack.max(0.0) * 2.0).sqrt();
                 // Each form of the quadratic's root is used where it does not cancel.
@@ -292,9 +290,7 @@ impl<'a, S: Simd, const GROUPS: usize> Narrow<'a, S, GROUPS> {
             }
             time += advance;
             horizon = greater(advance * 4.0, SHORT_HORIZON / 8.0).min(1.0 - time);
-            let now = Instant::new(simd, self.motion.at(time));
-            later = (now, now.turning(&self.bending));
-            (instant, turning) = (&later.0, &later.1);
+            instant = Instant::new(simd, self.motion.at(time));
             shadows = instant.shadows(boxes);
         }
     }

@@ -1,28 +1,34 @@
 //! How one body moves as seen from another.
 
+use fearless_simd::{f64x4, prelude::*};
 use keel_model::{Mat3, Pose, Step, Vec3};
 
-use crate::{Aabb, index::Slot};
+use crate::{
+    index::Slot,
+    lanes::{WideBounds, cycled},
+};
 
 /// A body's own frame through a step.
 #[derive(Clone, Copy)]
-pub(crate) struct Frame {
+pub(crate) struct Frame<'a> {
     pub world_from_local: Mat3,
     /// The pivot lies at `translation + pivot`. They are kept apart, as their sum would round.
     pub translation: Vec3,
     pub pivot: Vec3,
     pub velocity: Vec3,
+    turn: Vec3,
     /// The pose and step, if the body turns.
-    turning: Option<(Pose, Step)>,
+    turning: Option<(&'a Pose, &'a Step)>,
 }
 
-impl Frame {
+impl<'a> Frame<'a> {
     #[inline(always)]
-    pub fn new(pose: &Pose, step: &Step) -> Self {
+    pub fn new(pose: &'a Pose, step: &'a Step) -> Self {
         Self {
             world_from_local: pose.rotation().matrix(),
             pivot: pose.pivot(),
-            turning: step.turns().then_some((*pose, *step)),
+            turn: step.turn(),
+            turning: step.turns().then_some((pose, step)),
             ..Self::aligned(pose.translation(), step.translation())
         }
     }
@@ -37,6 +43,7 @@ impl Frame {
             // Far out, the end of a step rounds by up to 2e-9. Sweeping to where it will really
             // be keeps that from adding up, step by step, to a creep through a wall.
             velocity: (origin + displacement) - origin,
+            turn: Vec3::zeros(),
             turning: None,
         }
     }
@@ -44,11 +51,6 @@ impl Frame {
     #[inline(always)]
     pub fn turns(&self) -> bool {
         self.turning.is_some()
-    }
-
-    #[inline(always)]
-    pub fn turn(&self) -> Vec3 {
-        self.turning.as_ref().map_or(Vec3::zeros(), |(_, step)| step.turn())
     }
 
     #[inline(always)]
@@ -68,29 +70,29 @@ impl Frame {
     /// World bounds of everything that the local `bounds` pass through. Each axis is bounded on
     /// its own, so a yaw adds nothing to the height.
     #[inline(always)]
-    pub fn swept_bounds(&self, bounds: &Slot) -> Aabb {
+    pub fn swept_bounds<S: Simd>(&self, simd: S, bounds: &Slot) -> WideBounds<S> {
         let (min, max) = (bounds.min(), bounds.max());
-        let half = (max - min) * 0.5;
-        let centre = self.world_from_local * ((min + max) * 0.5 - self.pivot);
-        let extent = self.world_from_local.abs() * half;
-        let (mut velocity, mut spread) = (self.velocity, Vec3::zeros());
-        if self.turns() {
-            let turn = self.turn();
-            velocity += turn.cross(&centre);
-            // A point strays from its tangent by at most half its acceleration ω × (ω × r).
-            let tangent = turn.cross_matrix();
-            let acceleration = (tangent * tangent).abs();
-            spread = (tangent * self.world_from_local).abs() * half
-                + acceleration * (centre.abs() + extent) * 0.5
-                + acceleration.column_sum()
-                    * (turn.abs().sum() * (centre.abs() + extent).sum() / 6.0);
+        let (middle, half) = ((min + max) * 0.5 - self.pivot, (max - min) * 0.5);
+        let [next_turn, last_turn] = [cycled(simd, self.turn, 1), cycled(simd, self.turn, 2)];
+        let (mut centre, mut velocity) =
+            (cycled(simd, self.pivot, 0), cycled(simd, self.velocity, 0));
+        // A point strays from its tangent by at most half its acceleration, ω × (ω × r).
+        let stray = 0.5 * (middle.abs() + half).sum() * self.turn.abs().sum();
+        let mut spread = (next_turn.abs() + last_turn.abs()) * stray;
+        let mut extent = f64x4::splat(simd, 0.0);
+        for axis in 0..3 {
+            let local_axis = Vec3::from(self.world_from_local.data.0[axis]);
+            let direction = cycled(simd, local_axis, 0);
+            let rate =
+                next_turn * cycled(simd, local_axis, 2) - last_turn * cycled(simd, local_axis, 1);
+            (centre, extent) =
+                (centre + direction * middle[axis], extent + direction.abs() * half[axis]);
+            (velocity, spread) = (velocity + rate * middle[axis], spread + rate.abs() * half[axis]);
         }
-        let centre = self.pivot + centre;
-        Aabb {
-            min: self.translation
-                + (centre - extent + (velocity - spread).map(|v| -greater(-v, 0.0))),
-            max: self.translation
-                + (centre + extent + (velocity + spread).map(|v| greater(v, 0.0))),
+        let translation = cycled(simd, self.translation, 0);
+        WideBounds {
+            min: translation + (centre - extent - (spread - velocity).max(0.0)),
+            max: translation + (centre + extent + (spread + velocity).max(0.0)),
         }
     }
 }
@@ -116,8 +118,8 @@ pub(crate) struct Relative {
 
 /// A mover and an obstacle through one step.
 pub(crate) struct Motion<'a> {
-    pub mover: &'a Frame,
-    pub obstacle: &'a Frame,
+    pub mover: &'a Frame<'a>,
+    pub obstacle: &'a Frame<'a>,
     /// From the obstacle's pivot to the mover's, and how that changes, in world axes.
     offset: Vec3,
     drift: Vec3,
@@ -140,7 +142,7 @@ pub(super) struct Bending {
 
 impl<'a> Motion<'a> {
     #[inline(always)]
-    pub fn new(mover: &'a Frame, obstacle: &'a Frame) -> Self {
+    pub fn new(mover: &'a Frame<'a>, obstacle: &'a Frame<'a>) -> Self {
         let offset = (mover.translation - obstacle.translation) + (mover.pivot - obstacle.pivot);
         Self { mover, obstacle, offset, drift: mover.velocity - obstacle.velocity }
     }
@@ -154,19 +156,19 @@ impl<'a> Motion<'a> {
     pub fn at(&self, fraction: f64) -> Relative {
         let obstacle_from_world = self.obstacle.rotation_at(fraction).transpose();
         let offset = self.offset + self.drift * fraction;
-        let obstacle_turn = self.obstacle.turn();
+        let obstacle_turn = self.obstacle.turn;
         Relative {
             obstacle_from_mover: obstacle_from_world * self.mover.rotation_at(fraction),
             pivot: self.obstacle.pivot + obstacle_from_world * offset,
             pivot_velocity: obstacle_from_world * (self.drift - obstacle_turn.cross(&offset)),
-            spin: obstacle_from_world * (self.mover.turn() - obstacle_turn),
+            spin: obstacle_from_world * (self.mover.turn - obstacle_turn),
             obstacle_turn: obstacle_from_world * obstacle_turn,
         }
     }
 
     #[inline(always)]
     pub(super) fn bending(&self) -> Bending {
-        let (mover_turn, obstacle_turn) = (self.mover.turn(), self.obstacle.turn());
+        let (mover_turn, obstacle_turn) = (self.mover.turn, self.obstacle.turn);
         let drift = self.drift.norm();
         let spin = (mover_turn - obstacle_turn).norm();
         if !self.obstacle.turns() {
@@ -184,17 +186,13 @@ impl<'a> Motion<'a> {
 }
 
 impl Relative {
-    /// Whether the bodies share an axis that neither turns away from, as upright ships do. Boxes
-    /// are then prisms along it, and their faces alone separate them.
+    /// Whether the bodies share their Y axis and turn about no other. Boxes are then prisms along
+    /// it, and their faces alone separate them.
     #[inline(always)]
-    pub(super) fn is_prismatic(&self) -> bool {
-        let along = |vector: Vec3, axis: usize| {
-            (vector[(axis + 1) % 3] == 0.0) & (vector[(axis + 2) % 3] == 0.0)
-        };
-        [1, 0, 2].into_iter().any(|axis| {
-            along(self.obstacle_from_mover.data.0[axis].into(), axis)
-                & along(self.spin, axis)
-                & along(self.obstacle_turn, axis)
-        })
+    pub(super) fn is_upright(&self) -> bool {
+        let along_y = |vector: Vec3| (vector.x == 0.0) & (vector.z == 0.0);
+        along_y(self.obstacle_from_mover.data.0[1].into())
+            & along_y(self.spin)
+            & along_y(self.obstacle_turn)
     }
 }

@@ -67,7 +67,7 @@ impl PairVisitor for Search<'_> {
     fn visit<S: Simd, const GROUPS: usize>(
         &mut self,
         simd: S,
-        narrow: &mut Narrow<S, GROUPS>,
+        narrow: &Narrow<S, GROUPS>,
         pair: &[Brick; 2],
         meter: &mut Meter,
     ) -> Result<(), Halt> {

@@ -7,9 +7,9 @@ use crate::{
     Aabb, GeometryError, Halt, Obstacle,
     budget::Meter,
     index::{Node, Tree},
-    lanes::least_lane,
+    lanes::{WideBounds, least_lane},
     scene::{check_length, check_position},
-    terrain_cache::{SectionRange, reach_of},
+    terrain::{SectionRange, block_bounds, reach_of},
 };
 
 /// Terrain is read this far along the ray at a time, and no further than the first hit.
@@ -106,7 +106,7 @@ impl Cast<'_> {
         &mut self,
         simd: S,
         terrain: &dyn Terrain,
-        Surroundings { cache, order, meter, .. }: &mut Surroundings,
+        Surroundings { cache, found, meter, .. }: &mut Surroundings,
     ) -> Result<(), Halt> {
         let ray = self.ray;
         let world_line = Line::new(ray.origin, ray.direction);
@@ -114,27 +114,20 @@ impl Cast<'_> {
         let mut start = 0.0;
         while start <= nearest_gap.map_or(self.reach, |(distance, _)| distance.min(self.reach)) {
             let (from, to) = (ray.at(start), ray.at(self.reach.min(start + STRIDE)));
-            let bounds = Aabb { min: from.inf(&to), max: from.sup(&to) }.grown(1e-6);
-            let range = SectionRange::near(&bounds, terrain);
+            let bounds = WideBounds::between(simd, from, to).grown(1e-6);
+            let range = SectionRange::near(bounds, reach_of(terrain));
             meter.test_boxes(range.count())?;
-            order.clear();
-            let Ok(()) = cache.gather::<S, !>(simd, terrain, (&bounds, &range), &mut |section| {
-                match section {
-                    Ok(key) => order.push((0.0, key)),
-                    Err(Unavailable(pos)) => {
-                        let min = Vec3::from(pos.origin().to_array().map(f64::from));
-                        let max = min.add_scalar(SectionPos::SIDE.into());
-                        let Aabb { min, max } = Aabb { min, max }.grown(reach_of(terrain));
-                        if let Some((distance, _)) = world_line.enters(min, max)
-                            && nearest_gap.is_none_or(|nearest| (distance, pos) < nearest)
-                        {
-                            nearest_gap = Some((distance, pos));
-                        }
-                    }
+            found.clear();
+            cache.gather(simd, terrain, bounds, range, found);
+            for &pos in &found.unavailable {
+                let Aabb { min, max } = block_bounds(pos).grown(reach_of(terrain));
+                if let Some((distance, _)) = world_line.enters(min, max)
+                    && nearest_gap.is_none_or(|nearest| (distance, pos) < nearest)
+                {
+                    nearest_gap = Some((distance, pos));
                 }
-                Ok(())
-            });
-            for &(_, key) in &**order {
+            }
+            for &key in &found.sections {
                 let section = cache.section(key);
                 let offset = section.pos.origin().to_array();
                 let line =

@@ -2,14 +2,15 @@
 
 use fearless_simd::prelude::*;
 use keel_model::{Step, Vec3};
-use keel_voxel::{BlockPos, SectionPos, Terrain};
+use keel_voxel::{BlockPos, SectionPos, Terrain, Unavailable};
 
 use crate::{
     Aabb, Body, Halt, Obstacle, Scene,
     budget::Meter,
     index::Slot,
-    kernel::{Frame, Geometry, Motion, PairVisitor, Placed, Walk},
-    terrain_cache::{SectionRange, TerrainCache},
+    kernel::{Frame, Geometry, Motion, PairVisitor, Placed, Scratch, Walk},
+    lanes::nearest_whole,
+    terrain::{Found, SectionRange, TerrainCache, reach_of},
 };
 
 /// Bounds that overlap by less than this hold nothing that blocks, so flush ground is passed over.
@@ -19,13 +20,13 @@ const MOST_SECTIONS: usize = 16_384;
 
 pub(crate) struct Mover<'a> {
     pub geometry: Geometry<'a>,
-    pub frame: Frame,
+    pub frame: Frame<'a>,
     body: Option<&'a Body<'a>>,
 }
 
 impl<'a> Mover<'a> {
     #[inline(always)]
-    pub fn of_body(body: &'a Body<'a>, step: &Step) -> Self {
+    pub fn of_body(body: &'a Body<'a>, step: &'a Step) -> Self {
         let geometry = Geometry::Cells(&body.hull.tree);
         Self { geometry, frame: Frame::new(&body.pose, step), body: Some(body) }
     }
@@ -39,7 +40,7 @@ impl<'a> Mover<'a> {
     /// The block at which the terrain's frame starts for this mover: one near its pivot.
     #[inline(always)]
     fn terrain_origin(&self) -> [i32; 3] {
-        (self.frame.translation + self.frame.pivot).map(|coordinate| coordinate as i32).into()
+        (self.frame.translation + self.frame.pivot).map(nearest_whole).into()
     }
 }
 
@@ -61,7 +62,8 @@ pub(super) trait SceneVisitor: PairVisitor {
 pub(crate) struct Surroundings<'a> {
     pub scene: &'a Scene<'a>,
     pub cache: &'a mut TerrainCache,
-    pub order: &'a mut Vec<(f32, u32)>,
+    pub found: &'a mut Found,
+    pub scratch: &'a mut Scratch,
     pub meter: Meter,
 }
 
@@ -75,7 +77,7 @@ impl Scene<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn frame(&self, source: Source, mover: &Mover, moving: bool) -> Frame {
+    pub(super) fn frame(&self, source: Source, mover: &Mover, moving: bool) -> Frame<'_> {
         match source {
             Source::Terrain => {
                 Frame::aligned(mover.terrain_origin().map(f64::from).into(), Vec3::zeros())
@@ -101,7 +103,7 @@ impl Surroundings<'_> {
     /// Lists the terrain sections near the mover, and says whether there is anything to walk.
     #[inline(always)]
     pub(super) fn gather<S: Simd>(&mut self, simd: S, mover: &Mover) -> Result<bool, Halt> {
-        self.order.clear();
+        self.found.clear();
         let root = mover.geometry.root();
         if root.is_empty() {
             return Ok(false);
@@ -111,7 +113,7 @@ impl Surroundings<'_> {
         {
             self.gather_in_parts(simd, terrain, mover, root)?;
         }
-        Ok(!self.order.is_empty() || !self.scene.bodies.is_empty())
+        Ok(!self.found.sections.is_empty() || !self.scene.bodies.is_empty())
     }
 
     /// Does nothing and returns `false` if `slot` had better be opened.
@@ -123,16 +125,14 @@ impl Surroundings<'_> {
         mover: &Mover,
         slot: &Slot,
     ) -> Result<bool, Halt> {
-        let bounds = mover.frame.swept_bounds(slot).grown(-FLUSH);
-        let range = SectionRange::near(&bounds, terrain);
+        let bounds = mover.frame.swept_bounds(simd, slot).grown(-FLUSH);
+        let range = SectionRange::near(bounds, reach_of(terrain));
         if range.count() > MOST_SECTIONS && mover.geometry.node(slot).is_some() {
             return Ok(false);
         }
         self.meter.test_boxes(range.count())?;
-        self.cache.gather(simd, terrain, (&bounds, &range), &mut |section| {
-            section.map(|key| self.order.push((0.0, key)))
-        })?;
-        Ok(true)
+        self.cache.gather(simd, terrain, bounds, range, self.found);
+        self.found.unavailable.iter().min().map_or(Ok(true), |&pos| Err(Unavailable(pos).into()))
     }
 
     #[cold]
@@ -155,8 +155,8 @@ impl Surroundings<'_> {
                 }
             }
         }
-        self.order.sort_unstable_by_key(|&(_, key)| self.cache.section(key).pos);
-        self.order.dedup();
+        self.found.sections.sort_unstable_by_key(|&key| self.cache.section(key).pos);
+        self.found.sections.dedup();
         Ok(())
     }
 
@@ -172,31 +172,33 @@ impl Surroundings<'_> {
         let origin = mover.terrain_origin();
         let root = mover.geometry.root();
         // One body is the caller's choice. Of several, most are likely to be far away.
-        let bounds = (scene.bodies.len() > 1).then(|| mover.frame.swept_bounds(&root));
-        let terrain = (!self.order.is_empty()).then_some(Source::Terrain);
+        let bounds =
+            if scene.bodies.len() > 1 { Some(mover.frame.swept_bounds(simd, &root)) } else { None };
+        let terrain = (!self.found.sections.is_empty()).then_some(Source::Terrain);
         for source in terrain.into_iter().chain((0..scene.bodies.len()).map(Source::Body)) {
             let frame = scene.frame(source, mover, V::MOVING);
-            let mut whole = [(0.0, 0)];
-            let (order, hull, obstacle_radius) = if let Source::Body(index) = source {
+
+            let (part_count, hull, obstacle_radius) = if let Source::Body(index) = source {
                 let body = &scene.bodies[index];
                 let other = body.hull.tree.root();
                 self.meter.test_boxes(1)?;
                 if other.is_empty()
                     || mover.body.is_some_and(|own| own.is(body))
-                    || bounds.is_some_and(|bounds| !bounds.intersects(&frame.swept_bounds(&other)))
+                    || matches!(bounds, Some(own) if !own.intersects(frame.swept_bounds(simd, &other)))
                 {
                     continue;
                 }
-                (&mut whole[..], Some(&body.hull.tree), frame.radius(other.min(), other.max()))
+                (1, Some(&body.hull.tree), frame.radius(other.min(), other.max()))
             } else {
                 let reach =
                     mover.frame.radius(root.min(), root.max()) + mover.frame.velocity.abs().sum();
-                (&mut self.order[..], None, reach + f64::from(4 * SectionPos::SIDE))
+                (self.found.sections.len(), None, reach + f64::from(4 * SectionPos::SIDE))
             };
-            let part = |key| match hull {
+            let sections = &self.found.sections[..];
+            let part = |index: usize| match hull {
                 Some(tree) => Placed { tree, offset: [0; 3] },
                 None => {
-                    let section = cache.section(key);
+                    let section = cache.section(sections[index]);
                     let corner = section.pos.origin().to_array();
                     let offset = std::array::from_fn(|axis| corner[axis] - origin[axis]);
                     Placed { tree: &section.tree, offset }
@@ -204,11 +206,8 @@ impl Surroundings<'_> {
             };
             visitor.begin(source);
             let motion = Motion::new(&mover.frame, &frame);
-            Walk { mover: mover.geometry, motion: &motion, obstacle_radius, part, order }.run(
-                simd,
-                &mut self.meter,
-                visitor,
-            )?;
+            Walk { mover: mover.geometry, motion: &motion, obstacle_radius, part_count, part }
+                .run(simd, self.scratch, &mut self.meter, visitor)?;
         }
         Ok(())
     }

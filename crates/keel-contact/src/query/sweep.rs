@@ -66,8 +66,8 @@ pub struct Hit<Cell = BlockPos> {
 pub(crate) struct Tie {
     source: Source,
     impact: Impact,
-    mover: Brick,
-    obstacle: Brick,
+    /// The mover's box and the obstacle's.
+    pair: [Brick; 2],
 }
 
 struct Search<'a> {
@@ -119,7 +119,7 @@ fn search<S: Simd>(
                     Search { mover: mover.geometry, source, limit: 1.0, ties, overlap };
                 surroundings.walk(simd, mover, &mut search)?;
                 if search.overlap != Overlaps::Found {
-                    return Ok(first_hit(mover, surroundings.scene, ties));
+                    return Ok(first_hit(simd, mover, surroundings.scene, ties));
                 }
                 overlap = Overlaps::Allowed;
             }
@@ -128,20 +128,19 @@ fn search<S: Simd>(
 }
 
 #[inline(always)]
-fn first_hit(mover: &Mover, scene: &Scene, ties: &mut [Tie]) -> Option<Hit> {
+fn first_hit<S: Simd>(simd: S, mover: &Mover, scene: &Scene, ties: &mut [Tie]) -> Option<Hit> {
     // No cell of a pair comes before its first, so few pairs need their patch worked out.
     let rank = |tie: &Tie, cell| (scene.obstacle(tie.source), tie.impact.glancing, cell);
-    ties.sort_unstable_by_key(|tie| rank(tie, tie.mover.first));
+    ties.sort_unstable_by_key(|tie| rank(tie, tie.pair[0].first));
     let fraction = ties.iter().map(|tie| tie.impact.stop).reduce(f64::min)? + 0.0;
     let mut first: Option<((_, _, _), Hit)> = None;
     for tie in &*ties {
-        if first.as_ref().is_some_and(|((least, ..), _)| *least < rank(tie, tie.mover.first)) {
+        if first.as_ref().is_some_and(|((least, ..), _)| *least < rank(tie, tie.pair[0].first)) {
             break;
         }
         let Impact { stop, normal, .. } = tie.impact;
         let frame = scene.frame(tie.source, mover, true);
-        let patch =
-            Patch::new(&Motion::new(&mover.frame, &frame), stop, &tie.mover, &tie.obstacle, normal);
+        let patch = Patch::new(simd, &Motion::new(&mover.frame, &frame), stop, &tie.pair, normal);
         let rotation = frame.rotation_at(fraction);
         let from_origin =
             frame.pivot + frame.velocity * fraction + rotation * (patch.point - frame.pivot);
@@ -181,7 +180,7 @@ impl PairVisitor for Search<'_> {
     fn visit<S: Simd, const GROUPS: usize>(
         &mut self,
         simd: S,
-        narrow: &mut Narrow<S, GROUPS>,
+        narrow: &Narrow<S, GROUPS>,
         [mover, obstacle]: &[Brick; 2],
         meter: &mut Meter,
     ) -> Result<(), Halt> {
@@ -204,7 +203,7 @@ impl Search<'_> {
             self.limit = impact.time + SIMULTANEOUS;
             self.ties.retain(|tie| tie.impact.time <= self.limit);
         }
-        self.ties.push(Tie { source: self.source, impact, mover: *mover, obstacle: *obstacle });
+        self.ties.push(Tie { source: self.source, impact, pair: [*mover, *obstacle] });
     }
 
     /// Tests merged boxes cell by cell, so that one cell's overlap excuses no other.
@@ -212,7 +211,7 @@ impl Search<'_> {
     fn visit_cells<S: Simd, const GROUPS: usize>(
         &mut self,
         simd: S,
-        narrow: &mut Narrow<S, GROUPS>,
+        narrow: &Narrow<S, GROUPS>,
         pair: [Brick; 2],
         meter: &mut Meter,
     ) -> Result<(), Halt> {

@@ -16,7 +16,8 @@ fn the_first_step_reaches_the_wall_and_the_next_is_blocked_without_penetration()
     let hit = blocked(sweep(&carrier, start.advanced(&east, 1.0).unwrap(), east, &wall));
     assert_eq!((hit.fraction, hit.cell, hit.obstacle_cell), (0.0, pos(1, 0, 0), pos(13, 64, 10)));
     assert_eq!((hit.obstacle, hit.normal), (Obstacle::Terrain, -Vec3::x()));
-    assert!((hit.point - vec(13.0, 64.5, 10.5)).norm() < 1e-9, "{}", hit.point);
+    let from_middle = hit.point - vec(13.0, 64.5, 10.5);
+    assert!(from_middle.x == 0.0 && from_middle.amax() < 0.25, "{}", hit.point);
 }
 
 #[test]

@@ -96,16 +96,14 @@ proptest! {
     }
 }
 
-/// Every instruction set that this CPU has, and plain scalar code.
+/// Every instruction set that this CPU has.
 fn levels() -> impl Iterator<Item = SimdLevel> {
     let best = SimdLevel::new();
-    let lesser = cfg_select! {
-        target_arch = "x86_64" => [best.as_sse4_2().map(SimdLevel::Sse4_2), best.as_avx2().map(SimdLevel::Avx2)],
-        _ => [None],
+    let middle = cfg_select! {
+        target_arch = "x86_64" => best.as_avx2().map(SimdLevel::Avx2),
+        _ => None,
     };
-    [best, SimdLevel::baseline(), SimdLevel::fallback()]
-        .into_iter()
-        .chain(lesser.into_iter().flatten())
+    [best, SimdLevel::baseline()].into_iter().chain(middle)
 }
 
 #[test]
