@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use keel_builds::{BlockTable, Build};
+use keel_contact::SimdLevel;
 
 use report::Report;
 
@@ -30,9 +31,23 @@ pub(crate) struct Args {
     /// Timed rounds for each side of a case
     #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
+    /// Sweep with AVX2 even if the CPU has AVX-512
+    #[arg(long)]
+    avx2: bool,
     /// Print one JSON object for each case
     #[arg(long)]
     json: bool,
+}
+
+impl Args {
+    fn simd(&self) -> Result<SimdLevel> {
+        let best = SimdLevel::new();
+        let avx2 = cfg_select! {
+            target_arch = "x86_64" => best.as_avx2().map(SimdLevel::Avx2),
+            _ => None,
+        };
+        if self.avx2 { avx2.context("this CPU has no AVX2") } else { Ok(best) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -62,7 +77,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let subject = Subject::read(path).with_context(|| format!("cannot read {path:?}"))?;
         let mut report = Report::new(args, path);
         if args.suite.is_none_or(|suite| suite == Suite::Contact) {
-            contact::run(&subject, args.seed, &mut report)?;
+            contact::run(&subject, args.seed, args.simd()?, &mut report)?;
         }
         if args.suite.is_none_or(|suite| suite == Suite::Codec) {
             codec::run(&subject, &mut report)?;

@@ -60,12 +60,20 @@ impl Collider {
     /// A box that `body` already overlaps lets it make any motion that takes that box no deeper
     /// into the cells it is in or their neighbours. All other boxes block as usual.
     pub fn sweep(&mut self, body: &Body, scene: &Scene) -> Sweep {
-        self.sweep_mover(&Mover::of_body(body, &body.step), scene)
+        self.sweep_mover(
+            scene,
+            #[inline(always)]
+            || Mover::of_body(body, &body.step),
+        )
     }
 
     /// How far an actor's box can go, with the guarantees of [`Collider::sweep`].
     pub fn sweep_box(&mut self, actor: &MovingBox, scene: &Scene) -> Sweep<()> {
-        match self.sweep_mover(&Mover::of_box(&actor.start, actor.displacement), scene) {
+        match self.sweep_mover(
+            scene,
+            #[inline(always)]
+            || Mover::of_box(&actor.start, actor.displacement),
+        ) {
             Sweep::Clear => Sweep::Clear,
             Sweep::Halted(halt) => Sweep::Halted(halt),
             Sweep::Blocked(Hit { fraction, obstacle, obstacle_cell, point, normal, .. }) => {
@@ -104,11 +112,12 @@ impl Collider {
         self.caches.iter().map(TerrainCache::bytes).sum()
     }
 
+    /// The mover is made in the vector code, where it can stay in registers.
     #[inline(always)]
-    fn sweep_mover(&mut self, mover: &Mover, scene: &Scene) -> Sweep {
+    fn sweep_mover<'a>(&mut self, scene: &Scene, mover: impl Fn() -> Mover<'a>) -> Sweep {
         let level = self.level;
         let outcome = self.metered(scene, |surroundings, ties, _| {
-            dispatch!(level, simd => query::sweep(simd, mover, surroundings, ties))
+            dispatch!(level, simd => query::sweep(simd, &mover(), surroundings, ties))
         });
         match outcome {
             Ok(None) => Sweep::Clear,

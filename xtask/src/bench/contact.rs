@@ -7,7 +7,7 @@ mod scenes;
 mod sweeps;
 
 use anyhow::{Context, Result};
-use keel_contact::{Body, Hull};
+use keel_contact::{Body, Hull, SimdLevel};
 use keel_model::{Pose, Rotation, Uuid, Vec3};
 use keel_oracle::{Block, Placement};
 use keel_voxel::{BlockPos, Shape, ShapeKind};
@@ -21,8 +21,13 @@ const INPUTS: usize = 2048;
 /// Inputs that the oracle judges, starting with those on which the two sides differ.
 const JUDGED: usize = 192;
 
-pub(super) fn run(subject: &Subject, seed: u64, report: &mut Report) -> Result<()> {
-    let ship = Ship::new(subject)?;
+pub(super) fn run(
+    subject: &Subject,
+    seed: u64,
+    simd: SimdLevel,
+    report: &mut Report,
+) -> Result<()> {
+    let ship = Ship::new(subject, simd)?;
     sweeps::run(&ship, seed, report)?;
     probes::run(&ship, seed, report)?;
     index::run(&ship, seed, report)
@@ -32,6 +37,7 @@ pub(super) fn run(subject: &Subject, seed: u64, report: &mut Report) -> Result<(
 struct Ship<'a> {
     cells: Vec<(BlockPos, &'a Shape)>,
     hull: Hull,
+    simd: SimdLevel,
     peer: parry::Boxes,
     blocks: Vec<Block>,
     min: Vec3,
@@ -39,7 +45,7 @@ struct Ship<'a> {
 }
 
 impl<'a> Ship<'a> {
-    fn new(Subject { build, table }: &'a Subject) -> Result<Self> {
+    fn new(Subject { build, table }: &'a Subject, simd: SimdLevel) -> Result<Self> {
         let cells = Vec::from_iter(
             build.cells().map(|cell| (cell.pos, table.shape(cell.state, ShapeKind::Collision))),
         );
@@ -50,6 +56,7 @@ impl<'a> Ship<'a> {
             blocks: blocks(cells.iter().copied()),
             cells,
             hull,
+            simd,
             peer,
             min: bounds.min(),
             max: bounds.max(),

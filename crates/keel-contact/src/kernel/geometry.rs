@@ -22,7 +22,8 @@ impl<'a> Geometry<'a> {
         match self {
             Self::Cells(tree) => tree.root(),
             Self::Box(size) => {
-                let hi = size.map(|side| (side as f32).next_up()).into();
+                // Rounded up, without the branches of `next_up`.
+                let hi = size.map(|side| f32::from_bits((side.abs() as f32).to_bits() + 1)).into();
                 Slot { lo: [0.0; 3], hi, link: Link::piece(0) }
             }
         }

@@ -77,9 +77,10 @@ impl<'a> Frame<'a> {
         let (mut centre, mut velocity) =
             (cycled(simd, self.pivot, 0), cycled(simd, self.velocity, 0));
         // A point strays from its tangent by at most half its acceleration, ω × (ω × r).
-        let stray = 0.5 * (middle.abs() + half).sum() * self.turn.abs().sum();
-        let mut spread = (next_turn.abs() + last_turn.abs()) * stray;
-        let mut extent = f64x4::splat(simd, 0.0);
+        let stray = (next_turn.abs() + last_turn.abs()) * (0.5 * self.turn.abs().sum());
+        let stray = stray * (middle.abs() + half).sum();
+        // Adding -0 changes nothing, so the compiler leaves it out.
+        let [mut extent, mut spread] = [f64x4::splat(simd, -0.0); 2];
         for axis in 0..3 {
             let local_axis = Vec3::from(self.world_from_local.data.0[axis]);
             let direction = cycled(simd, local_axis, 0);
@@ -91,8 +92,8 @@ impl<'a> Frame<'a> {
         }
         let translation = cycled(simd, self.translation, 0);
         WideBounds {
-            min: translation + (centre - extent - (spread - velocity).max(0.0)),
-            max: translation + (centre + extent + (spread + velocity).max(0.0)),
+            min: translation + (centre - extent - (spread + (stray - velocity)).max(0.0)),
+            max: translation + (centre + extent + (spread + (stray + velocity)).max(0.0)),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     index::{Node, Tree},
     lanes::{WideBounds, least_lane},
     scene::{check_length, check_position},
-    terrain::{SectionRange, block_bounds, reach_of},
+    terrain::{SectionRange, block_bounds},
 };
 
 /// Terrain is read this far along the ray at a time, and no further than the first hit.
@@ -115,12 +115,12 @@ impl Cast<'_> {
         while start <= nearest_gap.map_or(self.reach, |(distance, _)| distance.min(self.reach)) {
             let (from, to) = (ray.at(start), ray.at(self.reach.min(start + STRIDE)));
             let bounds = WideBounds::between(simd, from, to).grown(1e-6);
-            let range = SectionRange::near(bounds, reach_of(terrain));
+            let range = SectionRange::near(bounds, cache.reach);
             meter.test_boxes(range.count())?;
             found.clear();
             cache.gather(simd, terrain, bounds, range, found);
             for &pos in &found.unavailable {
-                let Aabb { min, max } = block_bounds(pos).grown(reach_of(terrain));
+                let Aabb { min, max } = block_bounds(pos).grown(cache.reach);
                 if let Some((distance, _)) = world_line.enters(min, max)
                     && nearest_gap.is_none_or(|nearest| (distance, pos) < nearest)
                 {

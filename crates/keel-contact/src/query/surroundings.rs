@@ -10,7 +10,7 @@ use crate::{
     index::Slot,
     kernel::{Frame, Geometry, Motion, PairVisitor, Placed, Scratch, Walk},
     lanes::nearest_whole,
-    terrain::{Found, SectionRange, TerrainCache, reach_of},
+    terrain::{Found, SectionRange, TerrainCache},
 };
 
 /// Bounds that overlap by less than this hold nothing that blocks, so flush ground is passed over.
@@ -125,8 +125,9 @@ impl Surroundings<'_> {
         mover: &Mover,
         slot: &Slot,
     ) -> Result<bool, Halt> {
-        let bounds = mover.frame.swept_bounds(simd, slot).grown(-FLUSH);
-        let range = SectionRange::near(bounds, reach_of(terrain));
+        let reach = self.cache.reach;
+        let bounds = mover.frame.swept_bounds(simd, slot);
+        let (range, bounds) = (SectionRange::near(bounds, reach - FLUSH), bounds.grown(-FLUSH));
         if range.count() > MOST_SECTIONS && mover.geometry.node(slot).is_some() {
             return Ok(false);
         }

@@ -3,21 +3,14 @@ use foldhash::HashMap;
 use keel_voxel::{BlockPos, ChangeCursor, SectionPos, ShapeKind, Terrain, Unavailable};
 
 use super::{
-    range::{SectionRange, block_bounds},
-    window::{self, Columns, Window},
+    Key, key,
+    range::{SectionRange, block_bounds, reach_of},
+    window::{self, Columns, Windows},
 };
 use crate::{
     index::{GRID, Merger, Tree},
     lanes::{WideBounds, floor_whole, set_bits},
 };
-
-/// Three coordinates as one number, which hashes in a single step.
-type Key = u128;
-
-#[inline(always)]
-fn key([x, y, z]: [i32; 3]) -> Key {
-    Key::from(x as u32) << 64 | Key::from(y as u32) << 32 | Key::from(z as u32)
-}
 
 /// A section with boxes, which are measured from its lowest block.
 pub(crate) struct Section {
@@ -72,9 +65,11 @@ impl Found {
 }
 
 pub(crate) struct TerrainCache {
+    /// How far the terrain's shapes reach outside their blocks.
+    pub reach: f64,
     kind: ShapeKind,
     cursor: ChangeCursor,
-    windows: HashMap<Key, Box<Window>>,
+    windows: Windows,
     columns: Box<Columns>,
     sections: Vec<Section>,
     section_index: HashMap<Key, u32>,
@@ -85,9 +80,10 @@ pub(crate) struct TerrainCache {
 impl TerrainCache {
     pub fn new(kind: ShapeKind) -> Self {
         Self {
+            reach: 0.0,
             kind,
             cursor: ChangeCursor::default(),
-            windows: HashMap::default(),
+            windows: Windows::default(),
             columns: Box::new(Columns::EMPTY),
             sections: Vec::new(),
             section_index: HashMap::default(),
@@ -103,7 +99,7 @@ impl TerrainCache {
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.section_bytes + self.windows.len() * size_of::<Window>()
+        self.section_bytes + self.windows.bytes()
     }
 
     /// Starts a query: forgets what has changed, and what exceeds `capacity` bytes. Section
@@ -111,6 +107,7 @@ impl TerrainCache {
     #[inline(always)]
     pub fn refresh(&mut self, terrain: &dyn Terrain, capacity: usize) {
         self.clock += 1;
+        self.reach = reach_of(terrain);
         if !terrain.changes().is_current(&self.cursor) {
             self.forget_changes(terrain);
         }
@@ -134,10 +131,9 @@ impl TerrainCache {
         }
         let start = window::start_for(range.first);
         let bottom = -floor_whole(-bounds.min[1] * f64::from(GRID));
-        let window = self.windows.get(&key(start)).map_or(&Window::UNREAD, Box::as_ref);
-        if !window.survey(simd, &range, bottom, &mut self.columns) {
+        if !self.windows.at(start).survey(simd, &range, bottom, &mut self.columns) {
             self.read(terrain, range, &mut found.unavailable);
-            self.windows[&key(start)].survey(simd, &range, bottom, &mut self.columns);
+            self.windows.at(start).survey(simd, &range, bottom, &mut self.columns);
         }
         for (x, z, heights) in self.columns.iter() {
             for y in set_bits(heights.into()) {
@@ -184,7 +180,7 @@ impl TerrainCache {
         unavailable: &mut Vec<SectionPos>,
     ) {
         let start = window::start_for(range.first);
-        let window = self.windows.entry(key(start)).or_insert_with(|| Box::new(Window::UNREAD));
+        let window = self.windows.at(start);
         for pos @ [x, y, z] in range.sections() {
             if !window.is_unread(place(pos, start)) {
                 continue;
@@ -219,7 +215,7 @@ impl TerrainCache {
         };
         for pos in changed.map(SectionPos::to_array) {
             for start in window::starts_over(pos) {
-                if let Some(window) = self.windows.get_mut(&key(start)) {
+                if let Some(window) = self.windows.existing(start) {
                     window.forget(place(pos, start));
                 }
             }
@@ -236,7 +232,7 @@ impl TerrainCache {
     /// sections, so they all go, and come back as they are needed.
     #[cold]
     fn keep_newest(&mut self, bytes: usize) {
-        self.windows.clear();
+        self.windows = Windows::default();
         self.sections.sort_by_key(|section| std::cmp::Reverse(section.last_used));
         while self.section_bytes > bytes
             && let Some(oldest) = self.sections.pop()

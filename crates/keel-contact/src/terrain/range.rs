@@ -53,7 +53,7 @@ impl SectionRange {
 
 /// The host's reach, or the most that a box can have if the host's is no such number.
 #[inline(always)]
-pub(crate) fn reach_of(terrain: &dyn Terrain) -> f64 {
+pub(super) fn reach_of(terrain: &dyn Terrain) -> f64 {
     let reach = terrain.reach();
     if (0.0..BlockBox::MAX_REACH).contains(&reach) { reach } else { BlockBox::MAX_REACH }
 }

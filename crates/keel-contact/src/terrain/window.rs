@@ -5,8 +5,9 @@
 //! lies wholly in one, and a query needs no loop over them.
 
 use fearless_simd::{i32x16, prelude::*, u32x16};
+use foldhash::HashMap;
 
-use super::range::SectionRange;
+use super::{Key, key, range::SectionRange};
 use crate::lanes::lane_indices;
 
 /// The longest side of a range that is sure to fit in a window.
@@ -34,6 +35,48 @@ pub(super) fn starts_over(section: [i32; 3]) -> [[i32; 3]; 8] {
     std::array::from_fn(|corner| {
         std::array::from_fn(|axis| nearest[axis].wrapping_sub((corner >> axis & 1) as i32 * STRIDE))
     })
+}
+
+/// The windows that have been needed, by where they start.
+#[derive(Default)]
+pub(super) struct Windows {
+    all: Vec<Window>,
+    index: HashMap<Key, usize>,
+    /// The latest for each remainder of a start. Hashing would be a fifth of a clear step.
+    recent: [Option<([i32; 3], usize)>; 32],
+}
+
+impl Windows {
+    /// An unread window if there was none.
+    #[inline(always)]
+    pub fn at(&mut self, start: [i32; 3]) -> &mut Window {
+        let [x, y, z] = start.map(|first| (first >> STRIDE.ilog2()) as usize);
+        let place = (x & 3) << 3 | (z & 3) << 1 | y & 1;
+        let index = match self.recent[place] {
+            Some((recent, index)) if recent == start => index,
+            _ => self.find(start, place),
+        };
+        &mut self.all[index]
+    }
+
+    #[cold]
+    fn find(&mut self, start: [i32; 3], place: usize) -> usize {
+        let index = *self.index.entry(key(start)).or_insert_with(|| {
+            self.all.push(Window::UNREAD);
+            self.all.len() - 1
+        });
+        self.recent[place] = Some((start, index));
+        index
+    }
+
+    pub fn existing(&mut self, start: [i32; 3]) -> Option<&mut Window> {
+        self.index.get(&key(start)).map(|&index| &mut self.all[index])
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.all.capacity() * size_of::<Window>()
+    }
 }
 
 /// The columns of a range that have boxes in it. Whole vectors are stored, hence the spare room.
@@ -64,7 +107,7 @@ impl Columns {
 }
 
 impl Window {
-    pub const UNREAD: Self =
+    const UNREAD: Self =
         Self { unread: [[u32::MAX; _]; _], solid: [[0; _]; _], top: [[i32::MIN; _]; _] };
 
     /// Lists the columns of `range` with boxes that may reach `bottom`, in grid units. Returns
@@ -82,15 +125,23 @@ impl Window {
         let zero = u32x16::splat(simd, 0);
         let heights = u32x16::splat(simd, ((2 << further(1)) - 1) << y);
         let heights = lane_indices(simd).simd_le(further(2)).select(heights, zero);
-        let rows = x..x + further(0) as usize % 16 + 1;
+        let last_row = x + further(0) as usize % 16;
         let (mut unread, mut any_wanted) = (zero, zero);
-        for row in rows.clone() {
-            unread |= u32x16::from_slice(simd, &self.unread[row][z..z + 16]);
-            any_wanted |= self.solid_above(simd, row, z, bottom);
+        // Four at a time, the last repeated, so that the loop's end is easy to predict.
+        let mut first_row = x;
+        loop {
+            for row in [0, 1, 2, 3].map(|next| (first_row + next).min(last_row) % SIDE) {
+                unread |= u32x16::from_slice(simd, &self.unread[row][z..z + 16]);
+                any_wanted |= self.solid_above(simd, row, z, bottom);
+            }
+            first_row += 4;
+            if first_row > last_row {
+                break;
+            }
         }
         columns.len = 0;
         if (any_wanted & heights).simd_ne(0).any_true() {
-            for row in rows {
+            for row in x..last_row + 1 {
                 let solid = self.solid_above(simd, row, z, bottom) & heights;
                 columns.append(lane_indices(simd) | ((row - x) as u32) << 4, solid);
             }

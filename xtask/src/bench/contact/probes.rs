@@ -62,7 +62,7 @@ fn rays(mut dice: Dice, rounds: u32) -> Result<Row> {
     let theirs = Vec::from_iter(inputs.iter().map(|&(body, origin, direction)| {
         (parry::pose(&body.pose), query::Ray::new(parry::vector(origin), parry::vector(direction)))
     }));
-    let mut collider = Collider::new();
+    let mut collider = Collider::with_simd(ship.simd);
     Ok(compare(
         "ray",
         rounds,
@@ -85,7 +85,7 @@ fn rays(mut dice: Dice, rounds: u32) -> Result<Row> {
 /// A player who falls onto the ship with some speed sideways, from less than a step above it.
 fn boxes(mut dice: Dice, rounds: u32) -> Result<Row> {
     let ship = dice.ship;
-    let mut collider = Collider::new();
+    let mut collider = Collider::with_simd(ship.simd);
     let inputs: Vec<([Body; 1], Aabb, Vec3)> = dice.inputs(|dice| {
         let bodies = [dice.roaming(80.0)?];
         let scene = Scene::of_bodies(&bodies);

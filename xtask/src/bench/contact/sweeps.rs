@@ -58,7 +58,9 @@ pub(super) fn run(ship: &Ship, seed: u64, report: &mut Report) -> Result<()> {
     report.case("cold-terrain", |rounds| {
         let steps = &Dice::new(ship, seed).inputs(|dice| dice.wall(true, false, &scene))?[..16];
         let pass = &mut || {
-            steps.iter().for_each(|body| _ = black_box(Collider::new().sweep(body, &scene)))
+            steps
+                .iter()
+                .for_each(|body| _ = black_box(Collider::with_simd(ship.simd).sweep(body, &scene)))
         };
         let [keel] = race(rounds, steps.len(), [pass]);
         Ok(Row {
@@ -71,7 +73,7 @@ pub(super) fn run(ship: &Ship, seed: u64, report: &mut Report) -> Result<()> {
 fn against_land(case: &'static str, ship: &Ship, steps: &[Body], land: &Land, rounds: u32) -> Row {
     let motions =
         Vec::from_iter(steps.iter().map(|body| parry::Motion::new(&body.pose, &body.step)));
-    let (mut collider, scene) = (Collider::new(), Scene::of_terrain(&land.terrain));
+    let (mut collider, scene) = (Collider::with_simd(ship.simd), Scene::of_terrain(&land.terrain));
     compare(
         case,
         rounds,
@@ -91,7 +93,7 @@ fn against_copy(ship: &Ship, pairs: &[[Body; 2]], rounds: u32) -> Row {
     let motions = Vec::from_iter(pairs.iter().map(|[body, still]| {
         (parry::Motion::new(&body.pose, &body.step), parry::pose(&still.pose))
     }));
-    let mut collider = Collider::new();
+    let mut collider = Collider::with_simd(ship.simd);
     compare(
         "pair",
         rounds,
