@@ -10,6 +10,7 @@ use crate::{
     attachment::Attachments,
     border::{Border, Hull},
     cell::{Extras, saved_name},
+    savepoint::Savepoints,
     schedule::Schedule,
     section::{Section, Slot},
     size::{self, Size},
@@ -36,6 +37,7 @@ pub struct Identity {
 pub struct Carrier {
     pub(crate) identity: Identity,
     pub(crate) revision: u64,
+    pub(crate) content_revision: u64,
     pub(crate) pose: Pose,
     /// None is empty.
     pub(crate) sections: BTreeMap<SectionPos, Section>,
@@ -46,6 +48,7 @@ pub struct Carrier {
     pub(crate) cell_count: usize,
     pub(crate) data_bytes: usize,
     pub(crate) hull: Hull,
+    pub(crate) savepoints: Savepoints,
 }
 
 impl Carrier {
@@ -84,6 +87,8 @@ impl Carrier {
         let carrier = Self {
             identity,
             revision: 0,
+            content_revision: 0,
+            savepoints: Savepoints::default(),
             pose,
             hull: sections.keys().copied().fold(Hull::ORIGIN, Hull::including),
             sections,
@@ -107,6 +112,12 @@ impl Carrier {
     #[inline]
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// The revision of its latest change other than a move; or the one that it was decoded at.
+    #[inline]
+    pub fn content_revision(&self) -> u64 {
+        self.content_revision
     }
 
     /// Where it is.

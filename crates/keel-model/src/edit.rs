@@ -8,14 +8,15 @@ use crate::{
     attachment::Attachments,
     border::Border,
     cell::{Extras, saved_name},
-    section::{Section, Slot},
+    savepoint::Undo,
+    schedule::Queued,
+    section::Slot,
     size::Size,
-    sorted,
 };
 
 /// What an attachment is kept on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holder {
+pub enum Site {
     /// The carrier as a whole.
     Carrier,
     /// The cell at this local position.
@@ -33,8 +34,31 @@ impl Carrier {
     #[inline]
     pub fn set_pose(&mut self, pose: Pose) -> Result<(), CarrierError> {
         self.check_border(&pose)?;
-        self.commit(self.data_bytes)?;
+        self.revision = self.next_revision()?;
         self.pose = pose;
+        Ok(())
+    }
+
+    /// Puts the carrier at `pose` in `dimension`.
+    pub fn relocate(&mut self, dimension: Key, pose: Pose) -> Result<(), CarrierError> {
+        self.set_pose(pose)?;
+        self.identity.dimension = dimension;
+        Ok(())
+    }
+
+    /// Brings a decoded carrier up to a later `revision`, before which it had only moved. So a
+    /// save of a move need not repeat the cells.
+    pub fn catch_up(
+        &mut self,
+        revision: u64,
+        dimension: Key,
+        pose: Pose,
+    ) -> Result<(), CarrierError> {
+        if revision < self.revision {
+            return Err(CarrierError::EarlierRevision(revision));
+        }
+        self.check_border(&pose)?;
+        (self.revision, self.identity.dimension, self.pose) = (revision, dimension, pose);
         Ok(())
     }
 
@@ -47,8 +71,9 @@ impl Carrier {
         registry: &(impl Registry + ?Sized),
     ) -> Result<Epoch, CarrierError> {
         let (state, index) = (cell.state, pos.index_in_section());
-        let found = self.sections.get(&pos.section()).map_or(Err(0), |section| section.find(index));
-        let Err(at) = found else { return Err(CarrierError::Occupied(pos)) };
+        if self.cell(pos).is_some() {
+            return Err(CarrierError::Occupied(pos));
+        }
         limits.admit_count(Limit::Cells, self.cell_count + 1)?;
         limits.admit_position(pos)?;
         Border::new(&self.pose).check_cell(pos)?;
@@ -59,9 +84,7 @@ impl Carrier {
         let epoch = Epoch(self.last_epoch.0.checked_add(1).ok_or(CarrierError::Exhausted)?);
         self.commit_resize(Size::default(), size, limits)?;
 
-        let section = self.sections.entry(pos.section()).or_default();
-        sorted::insert(&mut section.slots, at, Slot { index, state, epoch });
-        section.replace_extras(index, extras);
+        self.replace_cell(pos, Some((Slot { index, state, epoch }, extras)));
         self.hull = self.hull.including(pos.section());
         self.last_epoch = epoch;
         self.cell_count += 1;
@@ -71,18 +94,14 @@ impl Carrier {
     /// Takes a cell out, and cancels its scheduled ticks.
     pub fn remove(&mut self, pos: BlockPos) -> Result<Cell, CarrierError> {
         let ticks: Size = self.schedule.at(pos).map(|tick| tick.size()).sum();
-        let size = Size::cells(1) + self.extras(pos)?.size() + ticks;
-        self.commit(self.data_bytes - size.total)?;
+        let (Slot { state, .. }, extras) = self.copy_cell(pos)?;
+        self.commit(self.data_bytes - (Size::cells(1) + extras.size() + ticks).total)?;
 
-        let (section, at) = self.locate(pos)?;
-        let Slot { index, state, .. } = sorted::remove(&mut section.slots, at);
-        let Extras { payload, attachments } = section.replace_extras(index, Extras::default());
-        if section.slots.is_empty() {
-            self.sections.remove(&pos.section());
-        }
-        self.schedule.cancel(pos);
+        self.replace_cell(pos, None);
+        let cancelled = self.schedule.cancel(pos);
+        self.note_dequeued(&cancelled);
         self.cell_count -= 1;
-        Ok(Cell { state, payload, attachments: attachments.into() })
+        Ok(Cell { state, payload: extras.payload, attachments: extras.attachments.into() })
     }
 
     /// Changes a cell's state, as when a door opens. It keeps its epoch and all that it holds.
@@ -92,11 +111,10 @@ impl Carrier {
         state: StateId,
         registry: &(impl Registry + ?Sized),
     ) -> Result<(), CarrierError> {
-        self.locate(pos)?;
+        let (slot, extras) = self.copy_cell(pos)?;
         saved_name(state, registry)?;
         self.commit(self.data_bytes)?;
-        let (section, at) = self.locate(pos)?;
-        section.slots[at].state = state;
+        self.replace_cell(pos, Some((Slot { state, ..slot }, extras)));
         Ok(())
     }
 
@@ -110,27 +128,28 @@ impl Carrier {
         self.edit_extras(pos, limits, |old| Ok(Extras { payload, ..old }))
     }
 
-    /// Adds an attachment, or replaces the holder's attachment with the same key.
+    /// Adds an attachment, or replaces the site's attachment with the same key.
     pub fn set_attachment(
         &mut self,
-        holder: Holder,
+        site: Site,
         attachment: Attachment,
         limits: &Limits,
     ) -> Result<(), CarrierError> {
-        self.edit_attachments(holder, limits, |old| old.with(attachment))
+        self.edit_attachments(site, limits, |old| old.with(attachment))
     }
 
-    /// Removes the holder's attachment named `key`.
-    pub fn remove_attachment(&mut self, holder: Holder, key: &Key) -> Result<(), CarrierError> {
-        self.edit_attachments(holder, &Limits::HARD_CAPS, |old| old.without(key))
+    /// Removes the site's attachment named `key`.
+    pub fn remove_attachment(&mut self, site: Site, key: &Key) -> Result<(), CarrierError> {
+        self.edit_attachments(site, &Limits::HARD_CAPS, |old| old.without(key))
     }
 
     /// Queues a tick for a cell, beside any that it already has.
     pub fn schedule(&mut self, tick: ScheduledTick, limits: &Limits) -> Result<(), CarrierError> {
-        self.locate(tick.pos)?;
+        self.cell(tick.pos).ok_or(CarrierError::NoCell(tick.pos))?;
         limits.admit_count(Limit::ScheduledTicks, self.schedule.len() + 1)?;
         self.commit_resize(Size::default(), tick.size(), limits)?;
-        self.schedule.push(tick);
+        let queued = self.schedule.push(tick);
+        self.savepoints.note(|| Undo::Queued(queued));
         Ok(())
     }
 
@@ -145,24 +164,27 @@ impl Carrier {
         }
         self.commit(self.data_bytes)?;
         let due = self.schedule.advance();
+        self.note_dequeued(&due);
+        let due = Vec::from_iter(due.into_iter().map(|queued| self.schedule.tick(queued)));
         self.data_bytes -= due.iter().map(ScheduledTick::size).sum::<Size>().total;
         Ok(due)
     }
 
     fn edit_attachments(
         &mut self,
-        holder: Holder,
+        site: Site,
         limits: &Limits,
         edit: impl FnOnce(&Attachments) -> Result<Attachments, CarrierError>,
     ) -> Result<(), CarrierError> {
-        if let Holder::Cell(pos) = holder {
+        if let Site::Cell(pos) = site {
             return self.edit_extras(pos, limits, |old| {
                 Ok(Extras { attachments: edit(&old.attachments)?, ..old })
             });
         }
         let attachments = edit(&self.attachments)?;
         self.commit_resize(self.attachments.size(), attachments.size(), limits)?;
-        self.attachments = attachments;
+        let before = std::mem::replace(&mut self.attachments, attachments);
+        self.savepoints.note(|| Undo::Attachments(before));
         Ok(())
     }
 
@@ -172,26 +194,27 @@ impl Carrier {
         limits: &Limits,
         edit: impl FnOnce(Extras) -> Result<Extras, CarrierError>,
     ) -> Result<(), CarrierError> {
-        let old = self.extras(pos)?;
+        let (slot, old) = self.copy_cell(pos)?;
         let before = old.size();
         let new = edit(old)?;
         let after = new.size();
         limits.admit_growth(Limit::CellBytes, before.content, after.content)?;
         self.commit_resize(before, after, limits)?;
-        self.locate(pos)?.0.replace_extras(pos.index_in_section(), new);
+        self.replace_cell(pos, Some((slot, new)));
         Ok(())
     }
 
-    /// A copy of a cell's extras.
-    fn extras(&mut self, pos: BlockPos) -> Result<Extras, CarrierError> {
-        Ok(self.locate(pos)?.0.extras(pos.index_in_section()).cloned().unwrap_or_default())
+    pub(crate) fn copy_cell(&self, pos: BlockPos) -> Result<(Slot, Extras), CarrierError> {
+        let section = self.sections.get(&pos.section()).ok_or(CarrierError::NoCell(pos))?;
+        let at = section.find(pos.index_in_section()).map_err(|_| CarrierError::NoCell(pos))?;
+        let slot = section.slots[at];
+        Ok((slot, section.extras(slot.index).cloned().unwrap_or_default()))
     }
 
-    /// A cell's section and its place among the slots.
-    fn locate(&mut self, pos: BlockPos) -> Result<(&mut Section, usize), CarrierError> {
-        let section = self.sections.get_mut(&pos.section()).ok_or(CarrierError::NoCell(pos))?;
-        let at = section.find(pos.index_in_section()).map_err(|_| CarrierError::NoCell(pos))?;
-        Ok((section, at))
+    fn note_dequeued(&mut self, ticks: &[Queued]) {
+        for tick in ticks {
+            self.savepoints.note(|| Undo::Dequeued(tick.clone()));
+        }
     }
 
     /// Commits a change that swaps a part of size `before` for one of size `after`.
@@ -206,11 +229,16 @@ impl Carrier {
         self.commit(data_bytes)
     }
 
-    /// The last check of every change, and its first write.
+    /// The last check of every change but a move, and its first write.
     #[inline]
     fn commit(&mut self, data_bytes: usize) -> Result<(), CarrierError> {
-        self.revision = self.revision.checked_add(1).ok_or(CarrierError::Exhausted)?;
-        self.data_bytes = data_bytes;
+        self.revision = self.next_revision()?;
+        (self.content_revision, self.data_bytes) = (self.revision, data_bytes);
         Ok(())
+    }
+
+    #[inline]
+    fn next_revision(&self) -> Result<u64, CarrierError> {
+        self.revision.checked_add(1).ok_or(CarrierError::Exhausted)
     }
 }

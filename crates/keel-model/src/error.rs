@@ -36,6 +36,9 @@ pub enum CarrierError {
     /// The number is not a [`Priority`](crate::Priority).
     #[error("{0} is not a tick priority from -3 to 3")]
     BadPriority(i8),
+    /// The carrier is already past this revision.
+    #[error("the carrier is already past revision {0}")]
+    EarlierRevision(u64),
     /// Wrapping around would make stale handles look current.
     #[error("the carrier has used up its revisions or cell epochs")]
     Exhausted,

@@ -54,10 +54,14 @@ impl Turn {
     const FIRST: Self = Self { due: 0, priority: Priority(i8::MIN), insertion: 0 };
 }
 
+/// A tick with its place in the queue.
+#[derive(Clone, Debug)]
+pub(crate) struct Queued(Turn, BlockPos, Key);
+
 /// Pending ticks, none of them due before `clock`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Schedule {
-    clock: u64,
+    pub clock: u64,
     insertions: u64,
     queue: BTreeMap<Turn, (BlockPos, Key)>,
     by_cell: BTreeSet<(BlockPos, Turn)>,
@@ -69,30 +73,42 @@ impl Schedule {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = ScheduledTick> {
-        self.queue.iter().map(|(&turn, entry)| self.tick(turn, entry.clone()))
+        self.queue.iter().map(|(&turn, (pos, kind))| self.tick(Queued(turn, *pos, kind.clone())))
     }
 
     pub fn at(&self, pos: BlockPos) -> impl Iterator<Item = ScheduledTick> {
-        self.turns_at(pos).map(|turn| self.tick(turn, self.queue[&turn].clone()))
+        self.turns_at(pos).map(|turn| self.tick(self.queued(turn)))
     }
 
-    pub fn push(&mut self, ScheduledTick { pos, kind, delay, priority }: ScheduledTick) {
+    pub fn push(&mut self, ScheduledTick { pos, kind, delay, priority }: ScheduledTick) -> Queued {
         let turn =
             Turn { due: self.clock + u64::from(delay), priority, insertion: self.insertions };
         self.insertions += 1;
+        let queued = Queued(turn, pos, kind);
+        self.insert(queued.clone());
+        queued
+    }
+
+    pub fn insert(&mut self, Queued(turn, pos, kind): Queued) {
         self.queue.insert(turn, (pos, kind));
         self.by_cell.insert((pos, turn));
     }
 
+    pub fn remove(&mut self, &Queued(turn, pos, _): &Queued) {
+        self.queue.remove(&turn);
+        self.by_cell.remove(&(pos, turn));
+    }
+
     /// Removes the ticks of one cell.
-    pub fn cancel(&mut self, pos: BlockPos) -> Vec<ScheduledTick> {
-        self.take(self.turns_at(pos).collect())
+    pub fn cancel(&mut self, pos: BlockPos) -> Vec<Queued> {
+        self.take(self.turns_at(pos).map(|turn| self.queued(turn)).collect())
     }
 
     /// Moves the clock on by one, and removes what is then due.
-    pub fn advance(&mut self) -> Vec<ScheduledTick> {
+    pub fn advance(&mut self) -> Vec<Queued> {
         self.clock += 1;
-        self.take(self.queue.keys().copied().take_while(|turn| turn.due <= self.clock).collect())
+        let due = self.queue.keys().take_while(|turn| turn.due <= self.clock);
+        self.take(due.map(|&turn| self.queued(turn)).collect())
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -101,13 +117,14 @@ impl Schedule {
             + self.queue.values().map(|(_, kind)| size::key_heap_bytes(kind)).sum::<usize>()
     }
 
-    fn take(&mut self, turns: Vec<Turn>) -> Vec<ScheduledTick> {
-        let take_one = |turn| {
-            let (pos, kind) = self.queue.remove(&turn)?;
-            self.by_cell.remove(&(pos, turn));
-            Some(self.tick(turn, (pos, kind)))
-        };
-        turns.into_iter().filter_map(take_one).collect()
+    fn take(&mut self, ticks: Vec<Queued>) -> Vec<Queued> {
+        ticks.iter().for_each(|tick| self.remove(tick));
+        ticks
+    }
+
+    fn queued(&self, turn: Turn) -> Queued {
+        let (pos, kind) = self.queue[&turn].clone();
+        Queued(turn, pos, kind)
     }
 
     fn turns_at(&self, pos: BlockPos) -> impl Iterator<Item = Turn> {
@@ -115,7 +132,7 @@ impl Schedule {
         from_cell.map_while(move |&(at, turn)| (at == pos).then_some(turn))
     }
 
-    fn tick(&self, turn: Turn, (pos, kind): (BlockPos, Key)) -> ScheduledTick {
+    pub fn tick(&self, Queued(turn, pos, kind): Queued) -> ScheduledTick {
         let delay = turn.due.saturating_sub(self.clock) as u32;
         ScheduledTick { pos, kind, delay, priority: turn.priority }
     }

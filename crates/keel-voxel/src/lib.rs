@@ -14,6 +14,8 @@
 //! ```
 
 mod changes;
+mod chunk;
+mod direction;
 mod key;
 mod memory_terrain;
 mod position;
@@ -22,6 +24,8 @@ mod shape;
 mod terrain;
 
 pub use changes::{ChangeCursor, ChangeLog, Forgotten};
+pub use chunk::{ChunkArea, ChunkPos};
+pub use direction::{CubeRotation, Direction};
 pub use key::{Key, KeyError};
 pub use memory_terrain::MemoryTerrain;
 pub use position::{BlockPos, SectionPos, WORLD_BORDER};

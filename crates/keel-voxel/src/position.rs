@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::{ChunkPos, Direction};
+
 /// The world ends this far from the origin along X and along Z.
 pub const WORLD_BORDER: i32 = 29_999_984;
 
@@ -27,6 +29,24 @@ impl BlockPos {
     #[inline]
     pub const fn to_array(self) -> [i32; 3] {
         [self.x, self.y, self.z]
+    }
+
+    /// The block so far away. Coordinates wrap at the ends of `i32`, far beyond any world.
+    #[inline]
+    pub const fn moved(self, [x, y, z]: [i32; 3]) -> Self {
+        Self::new(self.x.wrapping_add(x), self.y.wrapping_add(y), self.z.wrapping_add(z))
+    }
+
+    /// The next block in `direction`.
+    #[inline]
+    pub const fn neighbour(self, direction: Direction) -> Self {
+        self.moved(direction.offset())
+    }
+
+    /// The chunk that holds this block.
+    #[inline]
+    pub const fn chunk(self) -> ChunkPos {
+        self.section().chunk()
     }
 
     /// The section that holds this block.
@@ -82,6 +102,12 @@ impl SectionPos {
     #[inline]
     pub const fn to_array(self) -> [i32; 3] {
         [self.x, self.y, self.z]
+    }
+
+    /// The chunk that holds this section.
+    #[inline]
+    pub const fn chunk(self) -> ChunkPos {
+        ChunkPos::new(self.x, self.z)
     }
 
     /// The section's lowest block.

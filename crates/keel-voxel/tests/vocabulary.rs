@@ -66,3 +66,20 @@ fn unavailable_terrain_is_not_air() {
     terrain.set(pos, Shape::EMPTY);
     assert_eq!(terrain.get(pos), Ok(Shape::EMPTY));
 }
+
+#[test]
+fn the_cube_rotations_form_a_group_that_turns_vectors_and_directions_alike() {
+    use keel_voxel::{CubeRotation, Direction};
+    assert_eq!(std::collections::HashSet::<_>::from_iter(CubeRotation::all()).len(), 24);
+    assert_eq!(CubeRotation::yaw(1) * Direction::East, Direction::North);
+    assert_eq!(CubeRotation::yaw(-1).turn([1, 2, 3]), [-3, 2, 1]);
+    for first in CubeRotation::all() {
+        assert_eq!(first.inverse() * first, CubeRotation::IDENTITY);
+        for direction in Direction::ALL {
+            assert_eq!((first * direction).offset(), first.turn(direction.offset()));
+        }
+        for second in CubeRotation::all() {
+            assert_eq!((second * first).turn([1, 2, 3]), second.turn(first.turn([1, 2, 3])));
+        }
+    }
+}

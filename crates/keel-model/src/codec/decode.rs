@@ -77,6 +77,8 @@ impl Carrier {
         Ok(Self {
             identity: identity(record)?,
             revision: record.revision.into(),
+            content_revision: record.revision.into(),
+            savepoints: Default::default(),
             pose,
             sections: sections.into_iter().collect(),
             attachments,

@@ -20,6 +20,9 @@ impl Carrier {
     /// Limits under which the carrier could have been built will also [decode](Carrier::decode)
     /// it.
     pub fn encode(&self, registry: &(impl Registry + ?Sized)) -> Result<Vec<u8>, EncodeError> {
+        if self.open_savepoints() > 0 {
+            return Err(EncodeError::SavepointOpen);
+        }
         let Quat { w, x, y, z } = self.pose.rotation().quat();
         let mut record = Record {
             uuid: self.identity.uuid.into_bytes(),

@@ -8,6 +8,9 @@ pub enum EncodeError {
     /// A cell's state is not one that this registry would accept in a cell.
     #[error(transparent)]
     State(#[from] CarrierError),
+    /// Its latest changes may yet be rolled back.
+    #[error("the carrier has an open savepoint")]
+    SavepointOpen,
     /// Even within the hard caps, this takes about a gibibyte of distinct state names.
     #[error("the record would be larger than the format's 2 GiB")]
     TooLarge,

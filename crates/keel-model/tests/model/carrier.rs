@@ -1,7 +1,7 @@
 use std::{assert_matches, iter};
 
 use keel_model::{
-    Attachment, Carrier, CarrierError, Cell, Holder, Limit, Limits, Pose, Priority, Step,
+    Attachment, Carrier, CarrierError, Cell, Limit, Limits, Pose, Priority, Site, Step,
 };
 use keel_voxel::{BlockPos, StateId};
 
@@ -96,14 +96,14 @@ fn lowered_limits_block_growth_only() {
     let none = Limits { cells: 0, extent: 0, carrier_bytes: 0, cell_bytes: 0, ..*LIMITS };
     let mut carrier = sample();
     assert!(carrier.set_payload(ORIGIN, Some("400 apples".into()), &none).is_err());
-    assert!(carrier.set_attachment(Holder::Carrier, attachment("t:new", 0, true), &none).is_err());
+    assert!(carrier.set_attachment(Site::Carrier, attachment("t:new", 0, true), &none).is_err());
     assert!(carrier.place(BlockPos::new(2, 0, 0), Cell::new(STONE), &none, &*BLOCKS).is_err());
     assert_eq!(carrier, sample());
 
     carrier.set_payload(ORIGIN, Some("41 apples".into()), &none).unwrap();
     carrier.set_payload(ORIGIN, Some("9 apples".into()), &none).unwrap();
-    carrier.set_attachment(Holder::Carrier, attachment("test:name", 1, true), &none).unwrap();
-    carrier.remove_attachment(Holder::Carrier, &key("test:name")).unwrap();
+    carrier.set_attachment(Site::Carrier, attachment("test:name", 1, true), &none).unwrap();
+    carrier.remove_attachment(Site::Carrier, &key("test:name")).unwrap();
     carrier.advance(&Step::STILL, 1.0).unwrap();
     for cell in sample().cells() {
         carrier.remove(cell.pos).unwrap();
@@ -115,7 +115,7 @@ fn lowered_limits_block_growth_only() {
 fn a_full_holder_can_replace_an_attachment_but_not_add_one() {
     let mut carrier = build([], LIMITS).unwrap();
     let mut set = |n: usize| {
-        carrier.set_attachment(Holder::Carrier, attachment(&format!("t:{n}"), 1, true), LIMITS)
+        carrier.set_attachment(Site::Carrier, attachment(&format!("t:{n}"), 1, true), LIMITS)
     };
     (0..Attachment::MAX_PER_HOLDER).try_for_each(&mut set).unwrap();
     assert_eq!((set(7), set(9999)), (Ok(()), Err(CarrierError::TooManyAttachments)));

@@ -1,4 +1,4 @@
-use keel_model::{Carrier, CarrierError, Cell, EncodeError, Holder, Identity, Limits, Pose};
+use keel_model::{Carrier, CarrierError, Cell, EncodeError, Identity, Limits, Pose, Site};
 use keel_voxel::{BlockPos, Key, StateId};
 
 use crate::{forge::Forge, support::*};
@@ -47,10 +47,10 @@ fn bytes_do_not_depend_on_the_order_of_edits() {
         |carrier| carrier.set_state(ORIGIN, StateId(9), &*BLOCKS).unwrap(),
         |carrier| drop(carrier.remove(BlockPos::new(-20, 5, 127)).unwrap()),
         |carrier| {
-            carrier.set_attachment(Holder::Carrier, attachment("a:a", 1, true), LIMITS).unwrap()
+            carrier.set_attachment(Site::Carrier, attachment("a:a", 1, true), LIMITS).unwrap()
         },
         |carrier| {
-            carrier.set_attachment(Holder::Carrier, attachment("z:z", 2, true), LIMITS).unwrap()
+            carrier.set_attachment(Site::Carrier, attachment("z:z", 2, true), LIMITS).unwrap()
         },
     ];
     let (mut forwards, mut backwards) = (sample(), sample());

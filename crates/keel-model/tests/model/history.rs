@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use keel_model::{
-    Attachment, Bytes, Carrier, CarrierError, Cell, Epoch, Holder, Limits, ScheduledTick,
+    Attachment, Bytes, Carrier, CarrierError, Cell, Epoch, Limits, ScheduledTick, Site,
 };
 use keel_voxel::{BlockPos, Key, StateId};
 use proptest::prelude::*;
@@ -16,8 +16,8 @@ enum Edit {
     Remove(BlockPos),
     SetState(BlockPos, StateId),
     SetPayload(BlockPos, Option<Bytes>),
-    Attach(Holder, Attachment),
-    Detach(Holder, Key),
+    Attach(Site, Attachment),
+    Detach(Site, Key),
     Schedule(ScheduledTick),
     AdvanceClock,
 }
@@ -89,10 +89,10 @@ impl Model {
         self.is_within(limits).then_some((self, output))
     }
 
-    fn held_by(&mut self, holder: Holder) -> Option<&mut Vec<Attachment>> {
+    fn held_by(&mut self, holder: Site) -> Option<&mut Vec<Attachment>> {
         match holder {
-            Holder::Carrier => Some(&mut self.attachments),
-            Holder::Cell(pos) => Some(&mut self.cells.get_mut(&pos)?.attachments),
+            Site::Carrier => Some(&mut self.attachments),
+            Site::Cell(pos) => Some(&mut self.cells.get_mut(&pos)?.attachments),
         }
     }
 
@@ -155,7 +155,7 @@ fn edit() -> impl Strategy<Value = Edit> {
         || prop::option::of(prop::collection::vec(any::<u8>(), 0..12).prop_map(Bytes::from));
     let name = || prop::sample::select(vec!["t:a", "t:bb", "t:c"]);
     let held = || (name(), 0..6usize, any::<bool>()).prop_map(|(n, b, r)| attachment(n, b, r));
-    let holder = || prop_oneof![1 => Just(Holder::Carrier), 4 => pos().prop_map(Holder::Cell)];
+    let holder = || prop_oneof![1 => Just(Site::Carrier), 4 => pos().prop_map(Site::Cell)];
     let cell = (state(), payload(), prop::collection::vec(held(), 0..2))
         .prop_map(|(state, payload, attachments)| Cell { state, payload, attachments });
     prop_oneof![
@@ -186,6 +186,41 @@ fn limits() -> impl Strategy<Value = Limits> {
 
 proptest! {
     #![proptest_config(cases(200))]
+
+    #[test]
+    fn nested_savepoints_undo_exactly_their_own_changes(
+        edits in prop::collection::vec((edit(), 0..12u8), 0..200),
+    ) {
+        let (mut carrier, mut model) = (build([], LIMITS).unwrap(), Model::default());
+        let mut saved = Vec::new();
+        for (edit, action) in edits {
+            match action {
+                0 | 1 => {
+                    carrier.begin();
+                    saved.push(model.clone());
+                }
+                2 => {
+                    carrier.keep();
+                    saved.pop();
+                }
+                3 => {
+                    carrier.roll_back();
+                    model = saved.pop().unwrap_or(model);
+                }
+                _ => {
+                    _ = edit.clone().apply(&mut carrier, LIMITS);
+                    model = model.clone().after(edit, LIMITS).map_or(model, |(after, _)| after);
+                }
+            }
+            model.assert_describes(&carrier);
+            assert_eq!(carrier.open_savepoints(), saved.len());
+            if let Some(start) = saved.last() {
+                let changed = BTreeSet::from_iter(carrier.changed_cells().map(|(pos, _)| pos));
+                let mut all = start.cells.keys().chain(model.cells.keys());
+                assert!(all.all(|pos| start.cells.get(pos) == model.cells.get(pos) || changed.contains(pos)));
+            }
+        }
+    }
 
     #[test]
     fn any_history_matches_the_model_and_saves_under_its_own_limits(

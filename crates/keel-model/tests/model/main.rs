@@ -3,6 +3,7 @@
 mod carrier;
 mod codec;
 mod forge;
+mod grid;
 mod history;
 mod memory;
 mod motion;

@@ -1,4 +1,4 @@
-use keel_model::{Carrier, Cell, Holder, Limits, Step, Vec3};
+use keel_model::{Carrier, Cell, Limits, Site, Step, Vec3};
 use keel_voxel::BlockPos;
 
 use crate::support::*;
@@ -57,7 +57,7 @@ fn reported_memory_covers_attachments_and_ticks() {
     let (carrier, held) = measured(|| {
         let mut carrier = build(stone([[0; 3]]), LIMITS).unwrap();
         for n in 0..500 {
-            let holder = if n % 2 == 0 { Holder::Carrier } else { Holder::Cell(ORIGIN) };
+            let holder = if n % 2 == 0 { Site::Carrier } else { Site::Cell(ORIGIN) };
             carrier.set_attachment(holder, attachment(&format!("t:{n}"), 0, true), LIMITS).unwrap();
             carrier.schedule(tick(ORIGIN, "test:drip", n, 0), LIMITS).unwrap();
         }

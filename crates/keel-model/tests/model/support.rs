@@ -1,8 +1,8 @@
 use std::{borrow::Cow, collections::HashMap, sync::LazyLock};
 
 use keel_model::{
-    Attachment, Bytes, Carrier, CarrierError, Cell, Holder, Identity, Limit, Limits, Pose,
-    Priority, Quat, Rotation, ScheduledTick, Uuid, Vec3,
+    Attachment, Bytes, Carrier, CarrierError, Cell, Identity, Limit, Limits, Pose, Priority, Quat,
+    Rotation, ScheduledTick, Site, Uuid, Vec3,
 };
 use keel_voxel::{BlockPos, Key, Registry, StateId};
 use proptest::test_runner::{Config, RngSeed};
@@ -102,7 +102,7 @@ pub fn sample() -> Carrier {
     let mut carrier = build(cells, LIMITS).unwrap();
     let far = BlockPos::new(-20, 5, 127);
     carrier.place(far, Cell::new(STONE), LIMITS, &*BLOCKS).unwrap();
-    carrier.set_attachment(Holder::Carrier, attachment("test:name", 4, false), LIMITS).unwrap();
+    carrier.set_attachment(Site::Carrier, attachment("test:name", 4, false), LIMITS).unwrap();
     carrier.schedule(tick(ORIGIN, "test:fuse", 9, 3), LIMITS).unwrap();
     carrier.schedule(tick(far, "test:drip", 9, -3), LIMITS).unwrap();
     carrier.advance_clock().unwrap();
