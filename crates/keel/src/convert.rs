@@ -1,15 +1,14 @@
 //! `keel convert`.
 
 use std::{
-    fs,
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use anyhow::{Context, Result, bail};
 use keel_builds::OutputFormat;
 
-use crate::build_file::BuildFile;
+use crate::{build_file::BuildFile, output::replace};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -30,20 +29,4 @@ pub(crate) fn run(Args { input, output }: &Args) -> Result<()> {
     write().with_context(|| format!("cannot write {output:?}"))?;
     io::stderr().write_all(file.notes().as_bytes())?;
     Ok(writeln!(io::stdout(), "Wrote {} cells to {output:?}", file.build.cells().len())?)
-}
-
-/// Leaves `path` either as it was or with all of `bytes`.
-fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    // Writes through a symbolic link, and not over it.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().context("it is not a file")?;
-    // Unlike the library's own files, one made this way has a new file's usual permissions.
-    let mut staged = tempfile::Builder::new().make_in(folder, |it| fs::File::create_new(it))?;
-    if let Ok(old) = fs::metadata(&path) {
-        staged.as_file().set_permissions(old.permissions())?;
-    }
-    staged.write_all(bytes)?;
-    staged.as_file().sync_all()?;
-    staged.persist(path).map_err(|failure| failure.error)?;
-    Ok(())
 }

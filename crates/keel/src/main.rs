@@ -3,6 +3,7 @@
 mod build_file;
 mod convert;
 mod inspect;
+mod output;
 mod probe;
 mod sail;
 

@@ -13,7 +13,7 @@ mod tests;
 mod voyage;
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Write},
     path::PathBuf,
 };
@@ -21,14 +21,14 @@ use std::{
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::build_file::BuildFile;
+use crate::{build_file::BuildFile, output};
 use canyon::Canyon;
 use course::Course;
 use report::Report;
 use ship::Ship;
 use voyage::Voyage;
 
-const OWN_SHIP: &[u8] = include_bytes!("sail/ship.nbt");
+const OWN_SHIP: &[u8] = include_bytes!("../../../fixtures/ship.nbt");
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -70,7 +70,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     if let Some(path) = &args.plot {
         let picture = plot::draw(&log, &ship, &canyon, &file.table)?;
-        fs::write(path, picture).with_context(|| cannot_plot(path))?;
+        output::replace(path, &picture).with_context(|| cannot_plot(path))?;
     }
     let report = Report::new(&log, &ship, &canyon, &file);
     let text = if args.json { serde_json::to_string(&report)? + "\n" } else { report.to_string() };

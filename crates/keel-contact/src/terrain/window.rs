@@ -73,9 +73,10 @@ impl Windows {
         self.index.get(&key(start)).map(|&index| &mut self.all[index])
     }
 
+    /// Spare capacity is never touched, so it takes addresses and no memory.
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.all.capacity() * size_of::<Window>()
+        self.all.len() * size_of::<Window>()
     }
 }
 
