@@ -1,6 +1,7 @@
 use std::fmt;
 
-/// Why a build cannot be read, made or written. Text from a file is escaped in the message.
+/// Why a build or a payload cannot be read, made or written. Text from a file is escaped in
+/// the message.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The bytes are not NBT, or not NBT of a format that this crate reads.
@@ -33,6 +34,9 @@ pub enum Error {
     /// A cell holds this state id, which the table did not give out.
     #[error("state {0} is not in the block table")]
     ForeignState(u32),
+    /// An item is for this slot, which another item or a stack that is not understood holds.
+    #[error("slot {0} already holds a stack")]
+    SlotTaken(u8),
     /// The input or the output is past a limit.
     #[error("over the limit of {0}")]
     TooLarge(Bound),

@@ -3,7 +3,7 @@
 //! [`Build::read`] takes the bytes of a structure `.nbt`, `.schem`, `.litematic`, `.schematic` or
 //! `.mcstructure` file, and [`Build::write`] gives those of the first two. [`BlockTable`] numbers
 //! their states and serves as a [`Registry`](keel_voxel::Registry) for hosts that have none.
-//! [`Build::to_carrier`] makes a carrier of a build.
+//! [`Build::to_carrier`] makes a carrier of a build, and [`BlockEntity`] opens a cell's payload.
 //!
 //! Knows nothing of paths, motion or contact.
 //!
@@ -24,11 +24,13 @@
 //! # Ok::<(), keel_builds::Error>(())
 //! ```
 
+mod block_entity;
 mod build;
 mod carrier;
 mod draft;
 mod error;
 mod formats;
+mod item;
 mod nbt;
 mod neighbours;
 mod payload;
@@ -37,8 +39,10 @@ mod report;
 mod spelling;
 mod table;
 
+pub use block_entity::BlockEntity;
 pub use build::{Build, Cell};
 pub use error::{Bound, Error};
 pub use formats::{Format, OutputFormat};
+pub use item::Item;
 pub use report::{Omission, Report};
 pub use table::BlockTable;

@@ -23,8 +23,13 @@ pub(crate) fn encode(data: &Compound, block_name: &str) -> Result<Bytes, Error> 
     nbt::encode(&data)
 }
 
-/// Most block entities are named after their block. The first matching ending gives the others.
+/// Most block entities are named after their block.
 pub(crate) fn block_entity_id(block_name: &str) -> &str {
+    shared_block_entity_id(block_name).unwrap_or(block_name)
+}
+
+/// The id of a block entity that a family of blocks shares. The first matching ending gives it.
+pub(crate) fn shared_block_entity_id(block_name: &str) -> Option<&'static str> {
     const BY_ENDING: [(&str, &str); 17] = [
         ("_hanging_sign", "minecraft:hanging_sign"),
         ("_sign", "minecraft:sign"),
@@ -44,7 +49,8 @@ pub(crate) fn block_entity_id(block_name: &str) -> &str {
         (":suspicious_sand", "minecraft:brushable_block"),
         (":suspicious_gravel", "minecraft:brushable_block"),
     ];
-    let is_vanilla = block_name.starts_with("minecraft:");
-    let found = BY_ENDING.iter().find(|(ending, _)| is_vanilla && block_name.ends_with(ending));
-    found.map_or(block_name, |(_, id)| id)
+    if !block_name.starts_with("minecraft:") || block_name == "minecraft:piston_head" {
+        return None;
+    }
+    BY_ENDING.iter().find(|(ending, _)| block_name.ends_with(ending)).map(|&(_, id)| id)
 }

@@ -2,7 +2,7 @@
 
 use na_nbt::{CompoundRef, LE, ListBase, ListRef, MapRef, TagID, ValueRef, read_borrowed};
 
-use super::{Budget, Compound, Tag};
+use super::{Budget, Compound, Tag, admit_string};
 use crate::{Bound, Error};
 
 pub(crate) fn parse_bedrock(bytes: &[u8]) -> Result<Compound<'static>, Error> {
@@ -58,16 +58,9 @@ fn convert<'s>(
     })
 }
 
-/// Payloads are Java NBT, whose modified UTF-8 is longer for NUL and beyond the basic plane.
+/// Payloads are Java NBT, so the text must fit there too.
 fn text(bytes: &[u8]) -> Result<String, Error> {
     let text = String::from_utf8_lossy(bytes);
-    let java_bytes = |unit| match unit {
-        0x1..0x80 => 1,
-        0 | 0x80..0x800 => 2,
-        _ => 3,
-    };
-    if text.encode_utf16().map(java_bytes).sum::<usize>() > usize::from(u16::MAX) {
-        return Err(Error::Corrupt("a string is too long for Java NBT".into()));
-    }
+    admit_string(&text)?;
     Ok(text.into_owned())
 }

@@ -12,10 +12,16 @@ use super::{Budget, Compound, Tag};
 use crate::{Bound, Error};
 
 pub(crate) fn parse_java(bytes: &[u8]) -> Result<Compound<'_>, Error> {
+    parse_nested(bytes, 0)
+}
+
+/// Parses a compound that will lie `depth` levels down in another.
+pub(crate) fn parse_nested(bytes: &[u8], depth: usize) -> Result<Compound<'_>, Error> {
+    Bound::Bytes.admit(bytes.len())?;
     let options = fastnbt::DeOpts::new().max_seq_len(Bound::Bytes.max());
     let mut deserializer = fastnbt::de::Deserializer::from_bytes(bytes, options);
     let mut progress = Progress::default();
-    match (Seed { progress: &mut progress, depth: 0 }).deserialize(&mut deserializer) {
+    match (Seed { progress: &mut progress, depth }).deserialize(&mut deserializer) {
         Ok(Tag::Compound(root)) => Ok(root),
         Ok(_) => Err(Error::UnknownFormat),
         Err(error) => Err(progress.refusal.unwrap_or_else(|| describe(&error))),
@@ -25,6 +31,20 @@ pub(crate) fn parse_java(bytes: &[u8]) -> Result<Compound<'_>, Error> {
 /// The bytes of `root` as an unnamed compound.
 pub(crate) fn encode(root: &Compound) -> Result<Bytes, Error> {
     fastnbt::to_bytes(root).map(Bytes::from).map_err(|error| describe(&error))
+}
+
+/// Refuses text that overflows its length field. Modified UTF-8 is longer than UTF-8 for NUL and
+/// beyond the basic plane.
+pub(crate) fn admit_string(text: &str) -> Result<(), Error> {
+    let java_bytes = |unit| match unit {
+        0x1..0x80 => 1,
+        0 | 0x80..0x800 => 2,
+        _ => 3,
+    };
+    if text.encode_utf16().map(java_bytes).sum::<usize>() > usize::from(u16::MAX) {
+        return Err(Error::Corrupt("a string is too long for Java NBT".into()));
+    }
+    Ok(())
 }
 
 /// fastnbt's errors are bare text, which can quote a whole string of the file.

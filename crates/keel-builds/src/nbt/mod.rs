@@ -10,7 +10,7 @@ use std::borrow::Cow;
 
 use crate::{Bound, Error};
 pub(crate) use bedrock::parse_bedrock;
-pub(crate) use java::{encode, parse_java};
+pub(crate) use java::{admit_string, encode, parse_java, parse_nested};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Tag<'a> {
@@ -154,6 +154,11 @@ impl<'a> Compound<'a> {
     pub fn without(&self, names: &[&str]) -> Self {
         Self(self.0.iter().filter(|(name, _)| !names.contains(&name.as_ref())).cloned().collect())
     }
+
+    pub fn into_owned(self) -> Compound<'static> {
+        let owned = |(name, tag): (Cow<str>, Tag)| (name.into_owned().into(), tag.into_owned());
+        Compound(self.0.into_iter().map(owned).collect())
+    }
 }
 
 impl<'a, Name: Into<Cow<'a, str>>> FromIterator<(Name, Tag<'a>)> for Compound<'a> {
@@ -171,6 +176,34 @@ impl<'a> Tag<'a> {
 
     pub fn string(text: impl Into<Cow<'a, str>>) -> Self {
         Self::String(text.into())
+    }
+
+    /// `value` in the width of `model` if it fits there, or else as an int.
+    pub fn integer_like(model: Option<&Tag>, value: i32) -> Self {
+        match model {
+            Some(Tag::Byte(_)) if let Ok(value) = value.try_into() => Self::Byte(value),
+            Some(Tag::Short(_)) if let Ok(value) = value.try_into() => Self::Short(value),
+            Some(Tag::Long(_)) => Self::Long(value.into()),
+            _ => Self::Int(value),
+        }
+    }
+
+    fn into_owned(self) -> Tag<'static> {
+        match self {
+            Self::Byte(value) => Tag::Byte(value),
+            Self::Short(value) => Tag::Short(value),
+            Self::Int(value) => Tag::Int(value),
+            Self::Long(value) => Tag::Long(value),
+            Self::Float(value) => Tag::Float(value),
+            Self::Double(value) => Tag::Double(value),
+            Self::String(text) => Tag::string(text.into_owned()),
+            Self::ByteArray(bytes) => Tag::ByteArray(bytes.into_owned().into()),
+            Self::IntArray(ints) => Tag::IntArray(ints),
+            Self::LongArray(longs) => Tag::LongArray(longs),
+            Self::IntList(ints) => Tag::IntList(ints),
+            Self::List(tags) => Tag::List(tags.into_iter().map(Tag::into_owned).collect()),
+            Self::Compound(compound) => Tag::Compound(compound.into_owned()),
+        }
     }
 
     pub fn doubles(values: [f64; 3]) -> Self {

@@ -1,3 +1,4 @@
+mod role;
 mod selection;
 mod vanilla;
 
@@ -7,6 +8,7 @@ use foldhash::HashMap;
 use keel_voxel::{Registry, Shape, ShapeKind, StateId};
 
 use crate::{Error, renames, spelling::Spelling};
+use role::Role;
 use vanilla::Vanilla;
 
 /// Every block state of Java Edition 26.1, under the game's own ids, with its shapes.
@@ -76,6 +78,30 @@ impl BlockTable {
     /// Whether `state` is one of the game's own.
     pub fn is_vanilla(&self, state: StateId) -> bool {
         (state.0 as usize) < self.vanilla.state_count()
+    }
+
+    /// Whether the game gives this block a block entity. False of whatever is not vanilla.
+    #[inline]
+    pub fn has_block_entity(&self, state: StateId) -> bool {
+        !matches!(self.vanilla.role(state), Role::Plain | Role::Fluid)
+    }
+
+    /// Whether the game's server ticks this block's block entity, as it does a furnace's.
+    ///
+    /// Signs, bells and shulker boxes do not count: their tickers only finish what a player has
+    /// begun, and change nothing that is saved.
+    #[inline]
+    pub fn ticks(&self, state: StateId) -> bool {
+        match self.vanilla.role(state) {
+            Role::TickerUnless(name, idle) => self.property(state, name) != Some(idle),
+            role => matches!(role, Role::Ticker),
+        }
+    }
+
+    /// Whether `state` is water, lava or a bubble column. A waterlogged block is not.
+    #[inline]
+    pub fn is_fluid(&self, state: StateId) -> bool {
+        matches!(self.vanilla.role(state), Role::Fluid)
     }
 
     /// The name of the block, with its namespace and without properties.

@@ -1,11 +1,15 @@
 //! The embedded table. Its format is described at the top of `data/blocks.txt`.
 
-use std::{borrow::Cow, str::FromStr, sync::OnceLock};
+use std::{
+    borrow::Cow,
+    str::FromStr,
+    sync::{Arc, OnceLock},
+};
 
 use foldhash::HashMap;
 use keel_voxel::{BlockBox, Shape, ShapeKind, StateId};
 
-use super::selection::selection_shape;
+use super::{role::Role, selection::selection_shape};
 use crate::spelling::{AIRS, property_suffix};
 
 const TABLE: &str = include_str!("../../data/blocks.txt");
@@ -29,17 +33,22 @@ struct Block {
     default_offset: u32,
     layout: usize,
     run: usize,
+    /// Worked out on first use.
+    role: OnceLock<Role>,
     /// By offset. Made on first use, as most programs never pick a block.
     selection: OnceLock<Box<[Shape]>>,
 }
 
 /// A list of properties, which all the blocks of a family share. A state's offset from the first
 /// of its block is a mixed-radix number over them.
+#[derive(Default)]
 struct Layout {
     properties: Vec<Property>,
     /// From the `[...]` of a canonical name. Keeping these per family, and not whole names per
     /// state, makes a look-up two hashes and the table a fraction of the size.
-    offsets: HashMap<Box<str>, u32>,
+    offsets: HashMap<Arc<str>, u32>,
+    /// The same texts, by offset.
+    suffixes: Vec<Arc<str>>,
 }
 
 struct Property {
@@ -56,7 +65,7 @@ impl Property {
 
 impl Layout {
     fn parse(fields: impl DoubleEndedIterator<Item = &'static str>) -> Self {
-        let mut layout = Self { properties: Vec::new(), offsets: HashMap::default() };
+        let mut layout = Self::default();
         let mut states = 1;
         for field in fields.rev() {
             let (name, values) = field.split_once('=').expect(WELL_FORMED);
@@ -64,8 +73,9 @@ impl Layout {
             states *= property.values.len() as u32;
             layout.properties.insert(0, property);
         }
-        let entry = |offset| (property_suffix(layout.values(offset)).into(), offset);
-        layout.offsets = (0..states).map(entry).collect();
+        let suffix = |offset| property_suffix(layout.values(offset)).into();
+        layout.suffixes = (0..states).map(suffix).collect();
+        layout.offsets = layout.suffixes.iter().cloned().zip(0..).collect();
         layout
     }
 
@@ -93,6 +103,7 @@ impl Vanilla {
                     layout: number(fields.next()),
                     default_offset: number(fields.next()),
                     run: number(fields.next()),
+                    role: OnceLock::new(),
                     selection: OnceLock::new(),
                 }),
                 _ => {}
@@ -137,17 +148,23 @@ impl Vanilla {
     }
 
     pub fn name(&self, state: StateId) -> Option<Cow<'_, str>> {
-        let (block_name, suffix) =
-            (self.block_name(state)?, property_suffix(self.properties(state)));
+        let (block, offset) = self.locate(state)?;
+        let suffix = &self.layouts[block.layout].suffixes[offset as usize];
         Some(if suffix.is_empty() {
-            block_name.into()
+            block.name.into()
         } else {
-            [block_name, &suffix].concat().into()
+            [block.name, suffix].concat().into()
         })
     }
 
     pub fn block_name(&self, state: StateId) -> Option<&str> {
         self.locate(state).map(|(block, _)| block.name)
+    }
+
+    #[inline]
+    pub fn role(&self, state: StateId) -> Role {
+        let role = |block: &Block| *block.role.get_or_init(|| Role::of(block.name));
+        self.locate(state).map_or(Role::Plain, |(block, _)| role(block))
     }
 
     pub fn properties(&self, state: StateId) -> impl Iterator<Item = (&str, &str)> {

@@ -1,5 +1,6 @@
 //! Every file here is made by the tests, with fastnbt's own tree or byte by byte.
 
+mod block_entities;
 mod files;
 mod hostile;
 mod legacy;

@@ -1,4 +1,6 @@
-use keel_builds::{BlockTable, Bound, Error};
+use std::collections::BTreeSet;
+
+use keel_builds::{BlockEntity, BlockTable, Bound, Error};
 use keel_voxel::{Registry, ShapeKind, StateId};
 
 use crate::vanilla;
@@ -125,4 +127,36 @@ fn selection_boxes_sit_where_the_block_is_mounted() {
     assert_eq!(selection("lever[face=ceiling]"), [[[0.25, 0.625, 0.25], [0.75, 1.0, 0.75]]]);
     assert_eq!(selection("rail"), [[[0.0; 3], [1.0, 0.125, 1.0]]]);
     assert_eq!(selection("oak_fence"), [[[0.375, 0.0, 0.375], [0.625, 1.0, 0.625]]]);
+}
+
+#[test]
+fn block_entities_tickers_and_fluids_are_told_apart() {
+    let mut table = vanilla();
+    for (blocks, expected) in [
+        ("stone piston piston_head bookshelf oak_slab[waterlogged=true] a:furnace", [false; 3]),
+        ("chest red_bed oak_wall_sign zombie_head shulker_box jukebox", [true, false, false]),
+        ("furnace moving_piston bee_nest spawner soul_campfire", [true, true, false]),
+        (
+            "jukebox[has_record=true] creaking_heart[creaking_heart_state=awake]",
+            [true, true, false],
+        ),
+        ("water[level=3] lava bubble_column", [false, false, true]),
+    ] {
+        for block in blocks.split(' ') {
+            let it = table.intern(block).unwrap();
+            let found = [table.has_block_entity(it), table.ticks(it), table.is_fluid(it)];
+            assert_eq!(found, expected, "{block}");
+        }
+    }
+}
+
+#[test]
+fn every_kind_of_block_entity_has_a_block() {
+    let table = vanilla();
+    let kinds = |has: fn(&BlockTable, StateId) -> bool| {
+        let blocks = all_states().filter(|it| has(&table, *it));
+        let entities = blocks.map(|it| BlockEntity::empty(table.block_name(it).unwrap()));
+        entities.map(|it| it.encode().unwrap()).collect::<BTreeSet<_>>().len()
+    };
+    assert_eq!((kinds(BlockTable::has_block_entity), kinds(BlockTable::ticks)), (49, 22));
 }

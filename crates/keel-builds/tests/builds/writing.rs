@@ -166,3 +166,20 @@ fn limits_rise_to_fit_a_build_as_far_as_the_hard_caps() {
     let (build, table) = stones([[0; 3], [Limits::HARD_CAPS.extent as i32, 0, 0]]);
     assert_matches!(carrier(&build, &table), Err(CarrierError::OverLimit(_)));
 }
+
+#[test]
+fn byte_limits_rise_to_exactly_what_the_carrier_counts() {
+    let payload = bytes::Bytes::from(vec![0; 1 << 20]);
+    let cell =
+        |x| Cell { pos: [x, 0, 0].into(), state: StateId(1), payload: Some(payload.clone()) };
+    let build = Build::new((0..20).map(cell), &vanilla()).unwrap();
+    let carrier_bytes = carrier(&build, &vanilla()).unwrap().0.data_bytes();
+    assert_eq!(build.limits(), Limits { carrier_bytes, cell_bytes: 1 << 20, ..Limits::DEFAULT });
+}
+
+#[test]
+fn a_carrier_gives_its_build_back() {
+    let Loaded { build, table, .. } = Loaded::new(&java(&structure()));
+    let (carrier, _) = carrier(&build, &table).unwrap();
+    assert!(Build::from_carrier(&carrier, &table).unwrap().cells().eq(build.cells()));
+}
