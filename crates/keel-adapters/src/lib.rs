@@ -1,0 +1,1 @@
+//! Machines, inventories and block rotation aboard moving block structures.

@@ -1,0 +1,1 @@
+//! Chunk tickets, pausing and fair quotas for moving block structures.

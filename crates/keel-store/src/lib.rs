@@ -1,0 +1,1 @@
+//! Crash-safe ownership of carriers, chunks and inventories.
