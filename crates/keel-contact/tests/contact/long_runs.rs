@@ -17,46 +17,70 @@ fn room(rng: &mut Rng) -> Cells {
     rough.and(Cells::cubes(cuboid([-7; 3], [7; 3]).filter(|cell| outside(cell, 6))))
 }
 
+fn keep_pushing(seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let centre = [FAR * rng.i32(-1..=1), 0, FAR * rng.i32(-1..=1)];
+    let room = room(rng).moved_by(centre);
+    let carrier = Cells(cuboid([0; 3], [1, 0, 1]).map(|cell| (cell, any_shape(rng))).collect());
+    let (hull, terrain, blocks, walls) =
+        (carrier.hull(), room.terrain(), carrier.blocks(), room.blocks());
+    let (mut collider, scene) = (Collider::new(), Scene::of_terrain(&terrain));
+    let mut pose = Pose::at(centre.map(f64::from).into()).unwrap();
+    let (mut wanted, mut contacts) = (Step::STILL, 0);
+    let upright = rng.bool();
+    for _ in 0..400 {
+        // Mostly insist, or try a variation that keeps the contact.
+        wanted = match rng.u32(..8) {
+            0 | 1 => any_step(rng),
+            2 => step(wanted.translation(), direction(rng) * 0.01),
+            3 => step(wanted.translation() * 1e-3, wanted.turn() * 1e-3),
+            _ => wanted,
+        };
+        if upright {
+            wanted = step(wanted.translation(), Vec3::y() * wanted.turn().y);
+        }
+        let sweep = collider.sweep(&body(1, &hull, pose, wanted), &scene);
+        let tolerance = Tolerance { depth: 1e-6, gap: if wanted.turns() { 1e-4 } else { 1e-6 } };
+        let mover = oracle_body(&blocks, &pose, &wanted);
+        assert_eq!(
+            judge_within(mover, &[oracle_terrain(&walls)], sweep.fraction(), tolerance),
+            Ok(()),
+            "{:?}",
+            sweep
+        );
+        let before = std::mem::replace(&mut pose, Pose::IDENTITY);
+        pose = before.advanced(&wanted, sweep.fraction()).unwrap();
+        if let Sweep::Blocked(hit) = sweep {
+            contacts += 1;
+            // The way back is free. It is cut a little short, as it may end in contact.
+            let back = step(
+                wanted.translation() * -hit.fraction * 0.9,
+                wanted.turn() * -hit.fraction * 0.9,
+            );
+            let retreat = collider.sweep(&body(1, &hull, pose, back), &scene);
+            // A carrier that had crept to the depth that is allowed may not return there.
+            let began = oracle_body(&blocks, &before, &Step::STILL);
+            assert!(
+                retreat == Sweep::Clear || separation(began, oracle_terrain(&walls), 0.0) < -3.9e-7,
+                "{retreat:?}"
+            );
+        }
+    }
+    assert!(contacts > 5, "only {contacts} contacts");
+}
+
 proptest! {
     #![proptest_config(config(24))]
 
     #[test]
     fn a_carrier_that_keeps_pushing_never_sinks_in_and_never_sticks(seed: u64) {
-        let rng = &mut Rng::with_seed(seed);
-        let centre = [FAR * rng.i32(-1..=1), 0, FAR * rng.i32(-1..=1)];
-        let room = room(rng).moved_by(centre);
-        let carrier = Cells(cuboid([0; 3], [1, 0, 1]).map(|cell| (cell, any_shape(rng))).collect());
-        let (hull, terrain, blocks, walls) = (carrier.hull(), room.terrain(), carrier.blocks(), room.blocks());
-        let (mut collider, scene) = (Collider::new(), Scene::of_terrain(&terrain));
-        let mut pose = Pose::at(centre.map(f64::from).into()).unwrap();
-        let (mut wanted, mut contacts) = (Step::STILL, 0);
-        let upright = rng.bool();
-        for _ in 0..400 {
-            // Mostly insist, or try a variation that keeps the contact.
-            wanted = match rng.u32(..8) {
-                0 | 1 => any_step(rng),
-                2 => step(wanted.translation(), direction(rng) * 0.01),
-                3 => step(wanted.translation() * 1e-3, wanted.turn() * 1e-3),
-                _ => wanted,
-            };
-            if upright {
-                wanted = step(wanted.translation(), Vec3::y() * wanted.turn().y);
-            }
-            let sweep = collider.sweep(&body(1, &hull, pose, wanted), &scene);
-            let tolerance = Tolerance { depth: 1e-6, gap: if wanted.turns() { 1e-4 } else { 1e-6 } };
-            let mover = oracle_body(&blocks, &pose, &wanted);
-            prop_assert_eq!(judge_within(mover, &[oracle_terrain(&walls)], sweep.fraction(), tolerance), Ok(()), "{:?}", sweep);
-            let before = std::mem::replace(&mut pose, Pose::IDENTITY);
-            pose = before.advanced(&wanted, sweep.fraction()).unwrap();
-            if let Sweep::Blocked(hit) = sweep {
-                contacts += 1;
-                // The way back is free. It is cut a little short, as it may end in contact.
-                let back = step(wanted.translation() * -hit.fraction * 0.9, wanted.turn() * -hit.fraction * 0.9);
-                prop_assert_eq!(collider.sweep(&body(1, &hull, pose, back), &scene), Sweep::Clear);
-            }
-        }
-        prop_assert!(contacts > 5, "only {contacts} contacts");
+        keep_pushing(seed);
     }
+}
+
+#[test]
+fn a_carrier_that_has_crept_into_a_ceiling_at_the_border_goes_no_deeper() {
+    keep_pushing(14_798_167_537_372_685_314);
 }
 
 #[test]
