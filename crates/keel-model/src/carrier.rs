@@ -184,8 +184,9 @@ impl Carrier {
             + self.schedule.heap_bytes()
     }
 
+    /// Refuses a pose at which a cell would lie beyond the world border.
     #[inline]
-    pub(crate) fn check_border(&self, pose: &Pose) -> Result<(), MotionError> {
+    pub fn check_border(&self, pose: &Pose) -> Result<(), MotionError> {
         let sections = self.sections.iter().map(|(&at, section)| (at, section.indices()));
         Border::new(pose).check(self.hull, sections)
     }
