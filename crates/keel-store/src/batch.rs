@@ -1,0 +1,136 @@
+//! One commit on its way to the disk: captured on the tick thread, then encoded by the writer.
+
+use std::borrow::Cow;
+
+use bytes::Bytes;
+use foldhash::HashMap;
+use keel_model::{Carrier, CarrierError, Cell, Uuid};
+use keel_voxel::{Registry, StateId};
+
+use crate::{
+    CarrierSummary, Error, Holder, Image, Stamp,
+    error::catch_panic,
+    record::{self, CHECKSUM_BYTES, IMAGE_OFFSET, Subject},
+};
+
+/// A holder as it was at the tick boundary.
+pub enum Captured {
+    Carrier(Box<Carrier>, Palette),
+    Moved(Box<CarrierSummary>),
+    Removed(Uuid),
+    Image(Holder, Image),
+}
+
+pub struct Capture {
+    pub stamp: Stamp,
+    pub holders: Vec<Captured>,
+    pub acknowledged: Vec<(Holder, Stamp)>,
+}
+
+/// Writing a batch twice leaves what writing it once does.
+#[derive(Default)]
+pub struct Batch {
+    pub stamp: Stamp,
+    /// `None` removes the record.
+    pub records: Vec<(Subject, Option<Bytes>)>,
+    pub acknowledged: Vec<(Holder, Stamp)>,
+    pub carriers: Vec<(Uuid, Option<CarrierSummary>)>,
+    /// Shares its bytes with `records`.
+    pub images: Vec<(Holder, Bytes)>,
+}
+
+impl Capture {
+    pub fn encode(self) -> Result<Batch, Error> {
+        let mut batch =
+            Batch { stamp: self.stamp, acknowledged: self.acknowledged, ..Batch::default() };
+        for holder in self.holders {
+            match holder {
+                Captured::Carrier(carrier, palette) => batch.push_carrier(&carrier, &palette)?,
+                Captured::Moved(summary) => batch.push_motion(*summary),
+                Captured::Removed(uuid) => {
+                    let subjects = [Subject::Motion(uuid), Subject::Cells(uuid)];
+                    batch.records.extend(subjects.map(|subject| (subject, None)));
+                    batch.carriers.push((uuid, None));
+                }
+                Captured::Image(holder, image) => batch.push_image(holder, image)?,
+            }
+        }
+        Ok(batch)
+    }
+}
+
+impl Batch {
+    fn push_carrier(&mut self, carrier: &Carrier, palette: &Palette) -> Result<(), Error> {
+        let uuid = carrier.identity().uuid;
+        let cells = carrier.encode(palette).map_err(|error| Error::Unencodable(uuid, error))?;
+        self.records.push((Subject::Cells(uuid), Some(record::seal(cells).into())));
+        self.push_motion(CarrierSummary::of(carrier));
+        Ok(())
+    }
+
+    fn push_motion(&mut self, summary: CarrierSummary) {
+        let value = record::encode_motion(&summary).into();
+        self.records.push((Subject::Motion(summary.uuid), Some(value)));
+        self.carriers.push((summary.uuid, Some(summary)));
+    }
+
+    fn push_image(&mut self, holder: Holder, image: Image) -> Result<(), Error> {
+        let image = catch_panic(|| image.into_bytes())
+            .map_err(|message| Error::ImagePanicked(holder.clone(), message))?;
+        if image.len() > Image::MAX_BYTES {
+            return Err(Error::ImageTooLarge(holder, image.len()));
+        }
+        let value = Bytes::from(record::encode_image(self.stamp, &image));
+        self.images.push((holder.clone(), value.slice(IMAGE_OFFSET..value.len() - CHECKSUM_BYTES)));
+        self.records.push((Subject::Image(holder), Some(value)));
+        Ok(())
+    }
+}
+
+/// The part of the host's registry that one carrier uses. The writer encodes with it, so the
+/// registry itself need not be shared between threads.
+#[derive(Default)]
+pub struct Palette {
+    names: HashMap<StateId, String>,
+    states: HashMap<String, StateId>,
+}
+
+impl Palette {
+    pub fn of(carrier: &Carrier, registry: &dyn Registry) -> Result<Self, CarrierError> {
+        let (mut palette, mut previous) = (Self::default(), None);
+        for state in carrier.cells().map(|cell| cell.state) {
+            if previous.replace(state) != Some(state) && !palette.names.contains_key(&state) {
+                palette.insert(state, registry)?;
+            }
+        }
+        Ok(palette)
+    }
+
+    fn insert(&mut self, state: StateId, registry: &dyn Registry) -> Result<(), CarrierError> {
+        if registry.is_air(state) {
+            return Err(CarrierError::Air(state));
+        }
+        let name = registry
+            .name(state)
+            .filter(|name| name.len() <= Cell::MAX_STATE_NAME)
+            .filter(|name| registry.state(name) == Some(state))
+            .ok_or(CarrierError::UnnamedState(state))?;
+        self.names.insert(state, name.to_string());
+        self.states.insert(name.into_owned(), state);
+        Ok(())
+    }
+}
+
+impl Registry for Palette {
+    fn name(&self, state: StateId) -> Option<Cow<'_, str>> {
+        self.names.get(&state).map(Cow::from)
+    }
+
+    fn state(&self, name: &str) -> Option<StateId> {
+        self.states.get(name).copied()
+    }
+
+    fn is_air(&self, _: StateId) -> bool {
+        false
+    }
+}
