@@ -1,6 +1,7 @@
 //! Shares out the quota. The queue is first come, first served, and its head turns out the longest
 //! residents until it fits, so no carrier waits for ever.
 
+use keel_voxel::Key;
 use uuid::Uuid;
 
 use crate::{Pause, Residency, State, Tickets};
@@ -34,6 +35,15 @@ impl Residency {
         }
         self.grant_head(tickets);
         Ok(())
+    }
+
+    /// Has every resident of a dimension start leaving now, wanted or not, and lists them.
+    pub fn dismiss(&mut self, dimension: &Key) -> Vec<Uuid> {
+        let residents = self.seniority.iter().map(|&(_, id)| id);
+        let there = residents.filter(|id| self.tenants[id].place.dimension == *dimension);
+        let mut turnover = Turnover::default();
+        Vec::from_iter(there).into_iter().for_each(|id| self.turn_out(id, &mut turnover));
+        turnover.leaving
     }
 
     /// A leaving carrier is durable: releases its tickets. If it is still wanted, it queues again.

@@ -1,0 +1,42 @@
+use std::sync::Arc;
+
+use keel_contact::Work;
+use keel_model::Limits;
+use keel_residency::Quotas;
+
+/// What an operator may set. The defaults suit a public server.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// How large and fast each carrier may be.
+    pub limits: Limits,
+    /// How many chunks carriers may keep loaded.
+    pub quotas: Quotas,
+    /// The most positions, air included, that a box or list may select.
+    pub selection_volume: usize,
+    /// The most contact work for one query.
+    pub query_work: Work,
+    /// The most contact work for the steps of one dimension in one tick. Steps that do not fit are
+    /// refused, and go first in the next tick.
+    pub tick_work: Work,
+    /// Ticks for which a carrier's moves and machines may go unsaved. A transfer never waits.
+    pub save_interval_ticks: u64,
+    /// How many such carriers are saved in one tick.
+    pub saves_per_tick: usize,
+    /// Threads that may help the calling one with a tick. Results do not depend on them.
+    pub helpers: Option<Arc<rayon::ThreadPool>>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            limits: Limits::DEFAULT,
+            quotas: Quotas::default(),
+            selection_volume: 1 << 20,
+            query_work: Work::DEFAULT_BUDGET,
+            tick_work: Work { boxes: 16_000_000, iterations: 400_000 },
+            save_interval_ticks: 100,
+            saves_per_tick: 128,
+            helpers: None,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+use std::borrow::Cow;
+
+use keel_adapters::{Adapters, Contents, PayloadError, Rules, Stack, StateRotation};
+use keel_model::{Bytes, CellRef};
+use keel_voxel::{Registry, Shape, ShapeKind, StateId};
+
+/// All that the game knows of its blocks and items, wherever they are.
+pub trait Content: Registry + Contents + Send + Sync {
+    /// What blocks do aboard, and which may board.
+    fn adapters(&self) -> &Adapters;
+
+    /// How states turn at disassembly.
+    fn rotation(&self) -> &dyn StateRotation;
+
+    /// What kind of block a state is.
+    fn traits(&self, state: StateId) -> BlockTraits;
+
+    /// The boxes of a carried cell.
+    fn shape(&self, cell: CellRef, kind: ShapeKind) -> Cow<'_, Shape>;
+
+    /// How far any carried shape reaches outside its cell. The default covers vanilla.
+    fn reach(&self) -> f64 {
+        0.5
+    }
+
+    /// The items that a block becomes when it is broken: itself, and all that it holds.
+    fn drops(&self, state: StateId, payload: Option<&Bytes>) -> Result<Vec<Stack>, PayloadError>;
+}
+
+impl dyn Content + '_ {
+    /// This content, as the adapters take it.
+    pub fn rules(&self) -> Rules<'_> {
+        Rules { adapters: self.adapters(), registry: self, contents: self }
+    }
+}
+
+/// What kind of block a state is. The default is a plain one, such as stone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BlockTraits {
+    /// It has a block entity.
+    pub block_entity: bool,
+    /// The host ticks it in the world.
+    pub ticks: bool,
+    /// It never boards, like bedrock.
+    pub fixed: bool,
+    /// A flood fill passes it by, and a landing carrier replaces it, like water or tall grass.
+    pub yielding: bool,
+    /// Its shapes depend on nothing but its state, so other changes need not rebuild them.
+    pub shape_follows_state: bool,
+}

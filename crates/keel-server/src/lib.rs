@@ -1,0 +1,71 @@
+//! The one manager of a game's moving block structures.
+//!
+//! The game implements [`Host`], opens a [`Server`] on a [`Store`](store::Store), and calls
+//! [`Server::tick`] once per tick. Knows nothing of any particular block, file or network, and
+//! starts no thread.
+//!
+//! | To | Call |
+//! |---|---|
+//! | Lift blocks out of the world, and put them back | [`Server::assemble`], [`Server::disassemble`] |
+//! | Move a carrier | [`Server::drive`], [`Server::transfer`] |
+//! | Change its cells | [`Server::place`], [`Server::mine`], [`Server::use_cell`] |
+//! | End it as items | [`Server::dismantle`], [`Server::destroy`] |
+//! | Reach what blocks hold | [`Server::move_items`], [`Server::view`], [`Server::edit`] |
+//! | Make several changes as one | [`Server::transaction`] |
+//!
+//! `keel-sandbox` is a whole host to copy from.
+
+mod access;
+mod assembly;
+mod bounds;
+mod breaking;
+mod config;
+mod content;
+mod convoy;
+mod disassembly;
+mod fleet;
+mod handle;
+mod host;
+mod lanes;
+mod loading;
+mod logistics;
+mod motion;
+mod placing;
+mod query;
+mod refusal;
+mod report;
+mod review;
+mod saving;
+mod selection;
+mod server;
+mod solver;
+mod tick;
+mod transaction;
+mod transfer;
+mod vessel;
+mod world;
+mod world_level;
+
+pub use access::Target;
+pub use assembly::Assembly;
+pub use breaking::Spoils;
+pub use config::Config;
+pub use content::{BlockTraits, Content};
+pub use handle::{BlockId, CarrierId, CellId};
+pub use host::{Action, Caller, Host, Proposal, Verdict};
+pub use keel_adapters as adapters;
+pub use keel_contact as contact;
+pub use keel_model as model;
+pub use keel_residency as residency;
+pub use keel_store as store;
+pub use keel_voxel as voxel;
+pub use logistics::Endpoint;
+pub use rayon;
+pub use refusal::Refusal;
+pub use report::{Cost, Counters, End, Motion, TickReport};
+pub use saving::SaveError;
+pub use selection::Selection;
+pub use server::{Server, Status};
+pub use transaction::Savepoint;
+pub use world::{BlockData, World, WorldBlock};
+pub use world_level::WorldLevel;

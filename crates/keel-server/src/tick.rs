@@ -1,0 +1,135 @@
+use std::{collections::BTreeMap, mem};
+
+use keel_adapters::Aboard;
+use keel_model::{Step, Uuid};
+use keel_residency::{Pause, Place, State};
+use keel_voxel::{Key, ShapeKind};
+
+use crate::{
+    Action, Caller, CarrierId, Content, End, Host, Motion, Refusal, Server, TickReport,
+    motion::Entrant, transaction::Undo,
+};
+
+/// A moving carrier asks for the chunks that it would reach in so many ticks.
+const TICKS_AHEAD: f64 = 16.0;
+
+impl Server {
+    /// Asks a carrier to take `step` in the next tick, in place of any earlier request. The
+    /// [`TickReport`] tells how far it got. A step over the limits is refused, never shortened.
+    #[inline]
+    pub fn drive(
+        &mut self,
+        host: &dyn Host,
+        caller: Caller,
+        id: CarrierId,
+        step: Step,
+    ) -> Result<(), Refusal> {
+        Step::new(step.translation(), step.turn(), &self.config.limits)?;
+        self.permitted(host, caller, Action::Steer, id)?;
+        let vessel = self.fleet.loaded_mut(id.uuid).ok_or(Pause::NotResident)?;
+        let earlier = vessel.step.replace(step);
+        vessel.enlist(&mut self.busy);
+        if self.log.check_closed().is_err() {
+            self.log.undo.push(Undo::Driven(id.uuid, earlier));
+        }
+        Ok(())
+    }
+
+    /// Runs one tick in every dimension: residency, motion, the machines aboard, and the start of
+    /// a save if one is due. It is refused only while a savepoint is open.
+    pub fn tick(&mut self, host: &mut dyn Host) -> Result<TickReport, Refusal> {
+        self.log.check_closed()?;
+        self.now += 1;
+        let _span = tracing::debug_span!("carriers", tick = self.now).entered();
+        let (content, mut report) = (&*host.content(), TickReport::default());
+        self.turn_over(host, content, &mut report);
+
+        let mut busy = mem::take(&mut self.busy);
+        busy.sort_unstable_by_key(Uuid::as_u128);
+        busy.dedup();
+        report.counters.visited = busy.len();
+        let mut movers = BTreeMap::<Key, Vec<Entrant>>::new();
+        busy.retain(|&uuid| self.admit_to_tick(host, content, uuid, &mut movers, &mut report));
+        for (dimension, movers) in movers {
+            if let Some(world) = host.world(&dimension) {
+                self.move_carriers(world, content, &dimension, movers, &mut report);
+            }
+        }
+        report.motions.sort_by_key(|motion| motion.carrier.uuid.as_u128());
+        busy.into_iter().for_each(|uuid| self.run_machines(content, uuid, &mut report));
+
+        self.save_what_is_due(host, &mut report);
+        report.quarantined = mem::take(&mut self.newly_quarantined);
+        Ok(report)
+    }
+
+    /// Takes the tickets for all that a carrier will do in this tick, or pauses it. Tells whether
+    /// its machines are to run.
+    fn admit_to_tick(
+        &mut self,
+        host: &mut dyn Host,
+        content: &dyn Content,
+        uuid: Uuid,
+        movers: &mut BTreeMap<Key, Vec<Entrant>>,
+        report: &mut TickReport,
+    ) -> bool {
+        let Some(vessel) = self.fleet.loaded_mut(uuid) else { return false };
+        vessel.is_busy = false;
+        let (step, has_work) = (vessel.step.take(), !vessel.machinery.is_idle());
+        let (mut reach, dimension) = (vessel.bounds(), vessel.dimension().clone());
+        let (mut area, mut ahead) = (reach.area(), reach.area());
+        let terrain_reach = host.world(&dimension).map(|world| world.reach());
+        if let Some((step, terrain_reach)) = step.zip(terrain_reach) {
+            let body = vessel.body(ShapeKind::Collision, content).stepping(step);
+            reach = reach.swept(&body.pose, &step);
+            let read = body.swept_bounds().map_or(reach, |solid| reach.union(solid.into()));
+            let read = read.grown(terrain_reach);
+            (area, ahead) = (read.area(), read.stretched(step.translation() * TICKS_AHEAD).area());
+        }
+        let needed = Place { dimension, area };
+        let covered = self.residency.cover(uuid, &needed, ahead, host);
+        let Err(pause) = covered.and(terrain_reach.map(drop).ok_or(Pause::NotResident)) else {
+            if let Some(step) = step {
+                movers.entry(needed.dimension.clone()).or_default().push(Entrant {
+                    uuid,
+                    step,
+                    reach,
+                });
+                self.residency.place(uuid, needed);
+            }
+            return has_work;
+        };
+        let carrier = vessel.id();
+        report.paused.push((carrier, pause));
+        report.motions.extend(step.map(|_| Motion {
+            carrier,
+            fraction: 0.0,
+            end: End::Paused(pause),
+        }));
+        // One that is not resident is listed again when it arrives.
+        if has_work && self.residency.state(uuid) == Some(State::Resident) {
+            vessel.enlist(&mut self.busy);
+        }
+        false
+    }
+
+    fn run_machines(&mut self, content: &dyn Content, uuid: Uuid, report: &mut TickReport) {
+        let Some(vessel) = self.fleet.loaded_mut(uuid) else { return };
+        let _span = tracing::trace_span!("machines", carrier = %uuid).entered();
+        let (id, revision, limits) = (vessel.id(), vessel.carrier.revision(), &self.config.limits);
+        // The savepoint only notes which cells change.
+        vessel.carrier.begin();
+        let mut aboard = Aboard { carrier: &mut vessel.carrier, limits, registry: content };
+        let faults = vessel.machinery.tick(&mut aboard, content.rules());
+        vessel.follow_changes(content);
+        vessel.carrier.keep();
+        vessel.cost.machine_ticks += 1;
+        report.faults.extend(faults.into_iter().map(|fault| (id, fault)));
+        if vessel.carrier.revision() != revision {
+            vessel.note_unsaved(&mut self.unsaved, self.now + self.config.save_interval_ticks);
+        }
+        if !vessel.machinery.is_idle() {
+            vessel.enlist(&mut self.busy);
+        }
+    }
+}

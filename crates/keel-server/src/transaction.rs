@@ -1,0 +1,230 @@
+//! Savepoints over carriers, the world and inventories. Writes happen at once and are logged;
+//! whatever cannot be undone waits for the root commit.
+
+use std::mem;
+
+use keel_adapters::Stack;
+use keel_model::{Limits, Step, Uuid, Vec3};
+use keel_store::Holder;
+use keel_voxel::{BlockPos, Key};
+
+use crate::{Content, Host, Refusal, Server, vessel::Vessel, world_level::WorldWrite};
+
+/// An open savepoint. No tick or save can run until the outermost one is closed.
+#[derive(Debug)]
+#[must_use = "close it with `Server::keep` or `Server::roll_back`"]
+pub struct Savepoint {
+    serial: u64,
+}
+
+impl Savepoint {
+    /// How deep savepoints may nest. It also bounds how often a review can re-enter the server.
+    pub const MAX_DEPTH: usize = 32;
+}
+
+#[derive(Default)]
+pub(crate) struct Log {
+    open: Vec<Mark>,
+    serials: u64,
+    pub undo: Vec<Undo>,
+    pub effects: Vec<Effect>,
+    /// Carriers that were made, removed or moved, whether or not that was undone.
+    pub displaced: Vec<Uuid>,
+}
+
+struct Mark {
+    serial: u64,
+    undo: usize,
+    effects: usize,
+}
+
+pub(crate) enum Undo {
+    World(Key, Vec<WorldWrite>),
+    Inventory(Holder, Vec<Option<Stack>>),
+    Created(Uuid),
+    Removed(Box<Vessel>),
+    /// A savepoint of the carrier's own is open.
+    Edited(Uuid),
+    Driven(Uuid, Option<Step>),
+}
+
+pub(crate) enum Effect {
+    BlocksChanged(Key, Vec<BlockPos>),
+    ContentsChanged(Key, Vec<BlockPos>),
+    Drop(Key, Vec3, Vec<Stack>),
+}
+
+impl Log {
+    pub fn check_closed(&self) -> Result<(), Refusal> {
+        if self.open.is_empty() { Ok(()) } else { Err(Refusal::SavepointOpen) }
+    }
+
+    /// Closes a savepoint and those inside it, unless one outside it has closed it already.
+    fn close(&mut self, savepoint: Savepoint) -> Option<Mark> {
+        let depth = self.open.iter().position(|mark| mark.serial == savepoint.serial)?;
+        self.open.drain(depth..).next()
+    }
+}
+
+impl Server {
+    /// Runs `work` in a savepoint, which an error rolls back.
+    pub fn transaction<T>(
+        &mut self,
+        host: &mut dyn Host,
+        work: impl FnOnce(&mut Self, &mut dyn Host) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let savepoint = self.begin()?;
+        let result = work(self, host);
+        match result {
+            Ok(_) => self.keep(host, savepoint),
+            Err(_) => self.roll_back(host, savepoint),
+        }
+        result
+    }
+
+    /// Opens a savepoint over every change that is made through the server.
+    pub fn begin(&mut self) -> Result<Savepoint, Refusal> {
+        let log = &mut self.log;
+        if log.open.len() == Savepoint::MAX_DEPTH {
+            return Err(Refusal::TooDeep);
+        }
+        log.serials += 1;
+        log.open.push(Mark {
+            serial: log.serials,
+            undo: log.undo.len(),
+            effects: log.effects.len(),
+        });
+        Ok(Savepoint { serial: log.serials })
+    }
+
+    /// Closes a savepoint. Its changes stand, unless an outer one rolls back. Closing the
+    /// outermost is the root commit, at which the host gets its notifications and drops.
+    pub fn keep(&mut self, host: &mut dyn Host, savepoint: Savepoint) {
+        if self.log.close(savepoint).is_some() && self.log.open.is_empty() {
+            self.commit_root(host);
+        }
+    }
+
+    /// Closes a savepoint, and undoes its changes.
+    pub fn roll_back(&mut self, host: &mut dyn Host, savepoint: Savepoint) {
+        let Some(mark) = self.log.close(savepoint) else { return };
+        self.log.effects.truncate(mark.effects);
+        for undo in self.log.undo.split_off(mark.undo).into_iter().rev() {
+            self.undo(host, undo);
+        }
+        if self.log.open.is_empty() {
+            self.commit_root(host);
+        }
+    }
+
+    /// Changes a carrier, inside a transaction that the caller has opened.
+    pub(crate) fn change<T>(
+        &mut self,
+        uuid: Uuid,
+        content: &dyn Content,
+        work: impl FnOnce(&mut Vessel, &Limits) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let vessel = self.fleet.loaded_mut(uuid).ok_or(Refusal::StaleCarrier)?;
+        let revision = vessel.carrier.revision();
+        vessel.carrier.begin();
+        self.log.undo.push(Undo::Edited(uuid));
+        let result = work(vessel, &self.config.limits);
+        vessel.follow_changes(content);
+        if vessel.carrier.revision() != revision {
+            self.store.link(Holder::Carrier(uuid));
+        }
+        self.refile(uuid);
+        result
+    }
+
+    /// Logs writes that have been made to a world, and links their chunks.
+    pub(crate) fn log_world(&mut self, dimension: &Key, writes: Vec<WorldWrite>) {
+        let mut chunks = Vec::new();
+        for chunk in writes.iter().filter_map(WorldWrite::replaced).map(BlockPos::chunk) {
+            // Blocks come in runs, so most repeats are of a recent chunk.
+            if !chunks.iter().rev().take(4).any(|&recent| recent == chunk) {
+                chunks.push(chunk);
+            }
+        }
+        for pos in chunks {
+            self.store.link(Holder::Chunk { dimension: dimension.clone(), pos });
+        }
+        self.log.undo.push(Undo::World(dimension.clone(), writes));
+    }
+
+    /// Adds a carrier to the fleet.
+    pub(crate) fn launch(&mut self, host: &mut dyn Host, vessel: Box<Vessel>) {
+        let uuid = vessel.id().uuid;
+        self.fleet.insert(vessel);
+        self.log.undo.push(Undo::Created(uuid));
+        self.log.displaced.push(uuid);
+        self.store.link(Holder::Carrier(uuid));
+        self.refile(uuid);
+        if self.residency.admit(uuid, host).is_err() {
+            self.guests.insert(uuid, self.now);
+        }
+    }
+
+    /// Takes a carrier out of the fleet.
+    pub(crate) fn retire(&mut self, uuid: Uuid) {
+        self.log.undo.extend(self.fleet.remove(uuid).map(Undo::Removed));
+        self.log.displaced.push(uuid);
+        self.store.link(Holder::Carrier(uuid));
+    }
+
+    fn undo(&mut self, host: &mut dyn Host, undo: Undo) {
+        match undo {
+            Undo::World(dimension, writes) => {
+                if let Some(world) = host.world_mut(&dimension) {
+                    writes.into_iter().rev().for_each(|write| write.undo(world));
+                }
+            }
+            Undo::Inventory(holder, slots) => host.set_inventory(&holder, slots),
+            Undo::Created(uuid) => _ = self.fleet.remove(uuid),
+            Undo::Removed(vessel) => {
+                let uuid = vessel.id().uuid;
+                self.fleet.insert(vessel);
+                self.refile(uuid);
+            }
+            Undo::Edited(uuid) => {
+                if let Some(vessel) = self.fleet.loaded_mut(uuid) {
+                    vessel.roll_back(&*host.content());
+                }
+                self.refile(uuid);
+            }
+            Undo::Driven(uuid, step) => {
+                if let Some(vessel) = self.fleet.loaded_mut(uuid) {
+                    vessel.step = step;
+                }
+            }
+        }
+    }
+
+    fn commit_root(&mut self, host: &mut dyn Host) {
+        for undo in self.log.undo.drain(..) {
+            if let Undo::Edited(uuid) = undo
+                && let Some(vessel) = self.fleet.loaded_mut(uuid)
+            {
+                vessel.carrier.keep();
+            }
+        }
+        for uuid in mem::take(&mut self.log.displaced) {
+            if !self.fleet.contains(uuid) {
+                self.residency.remove(uuid, host);
+            }
+        }
+        for effect in mem::take(&mut self.log.effects) {
+            match effect {
+                Effect::BlocksChanged(dimension, blocks) => {
+                    host.blocks_changed(&dimension, &blocks)
+                }
+                Effect::ContentsChanged(dimension, blocks) => {
+                    host.contents_changed(&dimension, &blocks);
+                }
+                Effect::Drop(dimension, at, stacks) => {
+                    self.store.link(host.drop_items(&dimension, at, stacks));
+                }
+            }
+        }
+    }
+}
