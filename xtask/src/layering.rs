@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{CargoOpt, DependencyKind, MetadataCommand, Package, PackageId};
 
-use table::{Layer, ORACLE};
+use table::{FOR_TESTS, Layer};
 
 const RUST_VERSION: &str = "1.100.0";
 
@@ -76,7 +76,8 @@ fn violations(member: &Member) -> Vec<String> {
     }
     for (used, kind) in &member.uses {
         // A crate's tests may depend on the crate itself, to turn on one of its features.
-        let for_tests = *kind == DependencyKind::Development && (used == ORACLE || used == name);
+        let for_tests = *kind == DependencyKind::Development
+            && (FOR_TESTS.contains(&used.as_str()) || used == name);
         if !for_tests && !layer.may_use(used) {
             found.push(format!("{name} depends on {used}, which it does not build on"));
         }
@@ -93,7 +94,7 @@ fn violations(member: &Member) -> Vec<String> {
 mod tests {
     use DependencyKind::{Build, Development, Normal};
 
-    use super::*;
+    use super::{table::ORACLE, *};
 
     fn faults(name: &str, uses: &[(&str, DependencyKind)], pulls_in: &[&str]) -> Vec<String> {
         violations(&Member {
@@ -133,6 +134,12 @@ mod tests {
             faults("keel", &[(ORACLE, Normal)], &[]),
             ["keel depends on keel-oracle, which it does not build on"]
         );
+    }
+
+    #[test]
+    fn any_crate_may_test_against_the_block_table() {
+        let count = |kind| faults("keel-adapters", &[("keel-builds", kind)], &[]).len();
+        assert_eq!([Development, Normal].map(count), [0, 1]);
     }
 
     #[test]

@@ -38,6 +38,11 @@ pub trait Adapter: Send + Sync {
         Signal::NONE
     }
 
+    /// Whether wire that lies in the direction `towards` turns to meet the block, which emits.
+    fn joins_wire(&self, block: Block, towards: Direction) -> bool {
+        true
+    }
+
     /// The blocks whose slots make up this one's inventory, in a menu's order.
     fn inventory(&self, view: View, block: Block) -> Result<Vec<BlockPos>, LevelError> {
         Ok(vec![block.pos])
@@ -73,7 +78,7 @@ pub struct Abilities {
     pub listens: bool,
     /// It gets [`Adapter::used`].
     pub usable: bool,
-    /// It is asked for its [`Adapter::signal`], and wire turns towards it.
+    /// It is asked for its [`Adapter::signal`] and whether it [joins wire](Adapter::joins_wire).
     pub emits: bool,
     /// It is one of the [`Machinery::bridges`](crate::Machinery::bridges).
     pub bridge: bool,

@@ -60,7 +60,7 @@ pub struct Holdings {
     pub cooked: i32,
     /// Ticks that the current item needs in all.
     pub cook_total: i32,
-    /// The signal that a bridge was last fed, from 0 to 15.
+    /// The signal that a bridge was last fed, or that a comparator last gave, from 0 to 15.
     pub signal: u8,
 }
 

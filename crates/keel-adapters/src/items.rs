@@ -96,6 +96,9 @@ impl Level<'_> {
         targets.retain(|target| !sources.iter().any(|source| source.is(*target)));
         let (mut count, mut moves) = (0, Vec::new());
         for source in sources {
+            if count == most {
+                break;
+            }
             let Some(mut stack) = open.offered(self.blocks, source).cloned() else { continue };
             for &target in &targets {
                 let wanted = stack.count.min(most - count);

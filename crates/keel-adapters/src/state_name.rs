@@ -1,5 +1,7 @@
 use keel_voxel::Direction;
 
+use crate::Signal;
+
 /// A canonical state name, such as `minecraft:hopper[enabled=true,facing=down]`, read in place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StateName<'a> {
@@ -32,6 +34,10 @@ impl<'a> StateName<'a> {
     /// The `facing` property.
     pub fn facing(self) -> Option<Direction> {
         Direction::named(self.get("facing")?)
+    }
+
+    pub(crate) fn power(self) -> Option<u8> {
+        self.get("power")?.parse().ok().map(|power: u8| power.min(Signal::FULL_POWER))
     }
 
     /// The name with these values for those of the properties that it has, if that is another.

@@ -47,8 +47,10 @@ const NETWORK: Family = Family {
 const ENGINE: &[Family] = &[ASYNC, WASM_RUNTIME, GPU];
 const GEOMETRY: &[Family] = &[ASYNC, WASM_RUNTIME, WASM_TOOLS, GPU, STORE, NETWORK];
 
-/// The one crate that any other may use in its tests.
 pub(super) const ORACLE: &str = "keel-oracle";
+
+/// What any crate may use in its tests: the reference geometry, and the vanilla block table.
+pub(super) const FOR_TESTS: &[&str] = &[ORACLE, "keel-builds"];
 
 pub(super) const LAYERS: &[Layer] = &[
     layer("keel-voxel", &[], ENGINE),

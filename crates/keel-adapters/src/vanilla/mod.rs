@@ -4,11 +4,13 @@ mod chest;
 mod devices;
 mod door;
 mod furnace;
+mod held;
 mod hopper;
 mod switches;
 mod wire;
 
 use crate::{Abilities, Adapters, Oven, Passive};
+use held::Held;
 
 /// Block entities that are carried as they are. `*` stands for any start of a name.
 const DECORATIONS: &[&str] = &[
@@ -26,6 +28,8 @@ const DECORATIONS: &[&str] = &[
     "ender_chest",
     "jukebox",
     "lectern",
+    "suspicious_gravel",
+    "suspicious_sand",
 ];
 
 impl Adapters {
@@ -50,6 +54,13 @@ impl Adapters {
         table.register("minecraft:redstone_block", switches::RedstoneBlock);
         table.register("minecraft:redstone_lamp", switches::Lamp);
         table.register("minecraft:redstone_wire", wire::Wire);
+
+        table.register_matching(named(&["redstone_torch", "redstone_wall_torch"]), Held::Torch);
+        table.register("minecraft:repeater", Held::Repeater);
+        table.register("minecraft:comparator", Held::Comparator);
+        table.register("minecraft:observer", Held::Observer);
+        let sensors = &["*_pressure_plate", "detector_rail", "target", "tripwire_hook"];
+        table.register_matching(named(sensors), Held::Sensor);
 
         table.register("keel:counter", devices::Counter);
         table.register("keel:bridge", devices::Bridge);

@@ -40,8 +40,7 @@ impl Adapter for Wire {
 }
 
 fn power_of(wire: Block) -> u8 {
-    let power = wire.name().get("power").and_then(|power| power.parse().ok());
-    power.unwrap_or(0).min(Signal::FULL_POWER)
+    wire.name().power().unwrap_or(0)
 }
 
 struct Net<'a> {
@@ -103,8 +102,13 @@ impl Net<'_> {
         for (side, (_, value)) in SIDES.into_iter().zip(&mut shape) {
             let mut links = links.iter().filter(|link| link.side == side).peekable();
             let next = self.view.block(wire.pos.neighbour(side))?;
-            if links.peek().is_some() || next.is_some_and(|next| next.abilities.emits) {
-                let climbs = links.any(|link| link.pos.y > wire.pos.y && link.gives);
+            let joins = |next: Block| {
+                next.abilities.emits && next.adapter.joins_wire(next, side.opposite())
+            };
+            if links.peek().is_some() || next.is_some_and(joins) {
+                // Wire also climbs glass, though not a slab. Only its old shape tells them apart.
+                let climbed = wire.name().get(side.name()) == Some("up");
+                let climbs = links.any(|link| link.pos.y > wire.pos.y && (link.gives || climbed));
                 *value = if climbs { "up" } else { "side" };
             }
         }
