@@ -22,6 +22,8 @@ const BLOCKS: &[&str] = &[
     "blast_furnace",
     "blast_furnace",
     HALVES[0],
+    HALVES[0],
+    HALVES[0],
     "dropper",
     "lever[face=floor]",
     "stone_button[face=ceiling]",
@@ -56,8 +58,11 @@ fn factory(mut blocks: Vec<&str>) -> Scene {
             blocks[index + 1] = HALVES[1];
         }
     }
-    let mut scene = Scene::new(&Vec::from_iter((0..).map(at).zip(blocks)));
-    // Stocked from the start, so that short histories smelt.
+    Scene::new(&Vec::from_iter((0..).map(at).zip(blocks)))
+}
+
+/// So that a short history smelts.
+fn stocked(mut scene: Scene) -> Scene {
     for pos in (0..CELLS).map(|index| at(index).into()) {
         scene.edit(|level| level.insert(pos, Reach::Slot(1), &stack("stick", 5))).unwrap();
         scene.edit(|level| level.insert(pos, Reach::Slot(0), &stack("raw_iron", 2))).unwrap();
@@ -112,7 +117,7 @@ fn stock(scene: &Scene) -> BTreeMap<Key, i64> {
 fn items_appear_and_vanish_only_by_smelting_and_burning() {
     let smelted = Cell::new(0);
     let run = TestRunner::new(cases(24)).run(&history(), |(blocks, turns)| {
-        let mut scene = factory(blocks);
+        let mut scene = stocked(factory(blocks));
         let mut expected = stock(&scene);
         let fires = |scene: &Scene| Vec::from_iter((0..CELLS).map(|it| scene.holdings(at(it))));
         for turn in turns {
@@ -147,7 +152,7 @@ fn items_appear_and_vanish_only_by_smelting_and_burning() {
 #[test]
 fn a_sleeping_carrier_matches_a_world_in_which_every_machine_runs_on_every_tick() {
     let idle_ticks = Cell::new(0);
-    let run = TestRunner::new(cases(24)).run(&history(), |(blocks, turns)| {
+    let run = TestRunner::new(cases(64)).run(&history(), |(blocks, turns)| {
         let mut scene = factory(blocks);
         let (mut world, _) = scene.to_world();
         for turn in turns {
