@@ -16,6 +16,7 @@
 //! `keel-sandbox` is a whole host to copy from.
 
 mod access;
+mod aim;
 mod assembly;
 mod bounds;
 mod breaking;
@@ -23,6 +24,7 @@ mod config;
 mod content;
 mod convoy;
 mod disassembly;
+mod docking;
 mod fleet;
 mod handle;
 mod host;
@@ -30,6 +32,7 @@ mod lanes;
 mod loading;
 mod logistics;
 mod motion;
+mod navigation;
 mod placing;
 mod query;
 mod refusal;
@@ -47,10 +50,12 @@ mod world;
 mod world_level;
 
 pub use access::Target;
+pub use aim::{Aim, CellHit};
 pub use assembly::Assembly;
 pub use breaking::Spoils;
 pub use config::Config;
 pub use content::{BlockTraits, Content};
+pub use docking::docking_step;
 pub use handle::{BlockId, CarrierId, CellId};
 pub use host::{Action, Caller, Host, Proposal, Verdict};
 pub use keel_adapters as adapters;

@@ -44,6 +44,7 @@ impl Server {
             newly_quarantined,
             log: Default::default(),
             now: 0,
+            top_speed: 0.0,
             busy: Default::default(),
             guests: Default::default(),
             unsaved: Default::default(),

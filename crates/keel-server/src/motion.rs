@@ -9,7 +9,7 @@ use crate::{
     bounds::Bounds,
     convoy,
     lanes::Workshop,
-    solver::{Member, Solver, Stop},
+    solver::{Member, Solver, Stop, scaled},
 };
 
 /// A carrier in this tick's motion, with all that it may pass through.
@@ -53,6 +53,7 @@ impl Server {
             report.counters.boxes += spent.boxes;
             tracing::trace!(carrier = %uuid, fraction = stop.fraction, boxes = spent.boxes, "step");
             if stop.fraction > 0.0 {
+                vessel.taken = (self.now, scaled(step, stop.fraction));
                 vessel.note_unsaved(&mut self.unsaved, self.now + self.config.save_interval_ticks);
             }
             let Stop { fraction, end } = stop;

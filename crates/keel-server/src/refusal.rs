@@ -16,6 +16,12 @@ pub enum Refusal {
     /// The cell or block that the handle names is gone.
     #[error("the block at {0} is no longer the same one")]
     StaleBlock(BlockPos),
+    /// The hit was taken before the cell last changed, or at a revision that is yet to come.
+    #[error("the cell has changed since it was seen")]
+    StaleHit,
+    /// The hit is too far from the caller, or is not on its cell.
+    #[error("the cell is out of reach")]
+    OutOfReach,
     /// The carrier is kept in the store, but cannot be loaded, for this reason.
     #[error("the carrier is in quarantine: {0}")]
     Quarantined(String),
@@ -73,8 +79,8 @@ pub enum Refusal {
     /// A cell would land here, above or below the world.
     #[error("{0} is beyond the world's height limits")]
     OutOfHeight(BlockPos),
-    /// The carrier would overlap this cell of the terrain or of another carrier.
-    #[error("it would overlap {place} at {1}", place = describe(.0))]
+    /// This cell of the terrain or of a carrier is in the way.
+    #[error("{place} is in the way at {1}", place = describe(.0))]
     Obstructed(Obstacle, BlockPos),
     /// The items do not all fit.
     #[error("there is no room for the items")]

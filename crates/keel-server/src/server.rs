@@ -34,6 +34,8 @@ pub struct Server {
     pub(crate) colliders: BTreeMap<Key, Vec<Collider>>,
     pub(crate) newly_quarantined: Vec<Uuid>,
     pub(crate) generations: u64,
+    /// No part of any carrier moved further in the latest tick.
+    pub(crate) top_speed: f64,
 }
 
 /// What a carrier is doing.

@@ -39,7 +39,7 @@ impl Server {
     /// a save if one is due. It is refused only while a savepoint is open.
     pub fn tick(&mut self, host: &mut dyn Host) -> Result<TickReport, Refusal> {
         self.log.check_closed()?;
-        self.now += 1;
+        (self.now, self.top_speed) = (self.now + 1, 0.0);
         let _span = tracing::debug_span!("carriers", tick = self.now).entered();
         let (content, mut report) = (&*host.content(), TickReport::default());
         self.turn_over(host, content, &mut report);
@@ -81,7 +81,10 @@ impl Server {
         let terrain_reach = host.world(&dimension).map(|world| world.reach());
         if let Some((step, terrain_reach)) = step.zip(terrain_reach) {
             let body = vessel.body(ShapeKind::Collision, content).stepping(step);
-            reach = reach.swept(&body.pose, &step);
+            let still = reach;
+            reach = still.swept(&body.pose, &step);
+            self.top_speed =
+                self.top_speed.max((reach.max - still.max).sup(&(still.min - reach.min)).amax());
             let read = body.swept_bounds().map_or(reach, |solid| reach.union(solid.into()));
             let read = read.grown(terrain_reach);
             (area, ahead) = (read.area(), read.stretched(step.translation() * TICKS_AHEAD).area());

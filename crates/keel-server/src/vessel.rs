@@ -1,5 +1,6 @@
 use std::{borrow::Cow, collections::VecDeque, sync::OnceLock};
 
+use foldhash::HashMap;
 use keel_adapters::Machinery;
 use keel_contact::{Body, Hull};
 use keel_model::{Carrier, Step, Uuid};
@@ -31,7 +32,13 @@ pub(crate) struct Vessel {
     pub ticks_deferred: u32,
     /// The tick in which it last took part in motion, and its index there.
     pub seat: (u64, usize),
+    /// The part of a step that it last took, and the tick of that.
+    pub taken: (u64, Step),
     pub cost: Cost,
+    /// Its revision when it was loaded.
+    first_revision: u64,
+    /// The revision at which each cell last changed its shape since then.
+    reshaped: HashMap<BlockPos, u64>,
 }
 
 impl Vessel {
@@ -41,6 +48,9 @@ impl Vessel {
             machinery: Machinery::of(&carrier, content.rules()),
             hulls: Default::default(),
             extent: Bounds::of_blocks(min, max).grown(content.reach()),
+            first_revision: carrier.revision(),
+            reshaped: HashMap::default(),
+            taken: (0, Step::STILL),
             carrier,
             step: None,
             is_busy: false,
@@ -95,6 +105,17 @@ impl Vessel {
         }
     }
 
+    /// What it did in the tick `now`.
+    #[inline]
+    pub fn last_step(&self, now: u64) -> Step {
+        if self.taken.0 == now { self.taken.1 } else { Step::STILL }
+    }
+
+    /// The revision from which a cell is known to have looked as it does.
+    pub fn reshaped_at(&self, pos: BlockPos) -> u64 {
+        self.reshaped.get(&pos).copied().unwrap_or(self.first_revision)
+    }
+
     /// Brings the shapes up to date with the changes of the carrier's innermost savepoint.
     pub fn follow_changes(&mut self, content: &dyn Content) {
         let reshaped = self.carrier.changed_cells().filter(|&(pos, before)| {
@@ -117,6 +138,9 @@ impl Vessel {
             let cell = self.carrier.cell(pos);
             if cell.is_some() {
                 self.extent = self.extent.union(Bounds::of_blocks(pos, pos).grown(content.reach()));
+                self.reshaped.insert(pos, self.carrier.revision());
+            } else {
+                self.reshaped.remove(&pos);
             }
             for kind in SHAPE_KINDS {
                 let Some(hull) = self.hulls[kind as usize].get_mut() else { continue };
