@@ -244,7 +244,7 @@ impl Residency {
         if is_needed && tenant.claim.as_ref().is_some_and(|claim| claim.includes(place)) {
             return Ok(());
         }
-        let arrives = tenant.reservation.as_ref().is_some_and(|it| *it == tenant.place);
+        let arrives = tenant.reservation.as_ref().is_some_and(|it| it.includes(place));
         let reserved = if arrives { 0 } else { chunks(&tenant.reservation) };
         self.admit_size(id, place)?;
         self.widen(id, place.area.count() + reserved, is_needed)?;

@@ -1,0 +1,79 @@
+//! What follows from the name of a state.
+
+use keel_adapters::StateName;
+use keel_server::BlockTraits;
+use keel_voxel::{Direction, Registry, ShapeKind, StateId};
+
+use super::{Catalog, OWN_BLOCKS, belongs_to, recipes::is_one_of};
+use crate::Behaviour;
+
+const FIXED: &[&str] =
+    &["barrier", "bedrock", "end_gateway", "end_portal", "end_portal_frame", "nether_portal"];
+const YIELDING: &[&str] = &["dead_bush", "fern", "fire", "seagrass", "short_grass", "soul_fire"];
+const ON_WALL: &[&str] =
+    &["*_wall_banner", "*_wall_sign", "*wall_torch", "ladder", "tripwire_hook"];
+#[rustfmt::skip]
+const ON_FLOOR: &[&str] = &[
+    "*_banner", "*_carpet", "*_door", "*_pressure_plate", "*_sign", "*rail", "*torch",
+    "comparator", "redstone_wire", "repeater",
+];
+const INSULATING: &[&str] = &["*_leaves", "*glass", "glowstone", "ice", "redstone_block"];
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Facts {
+    pub traits: BlockTraits,
+    pub support: Option<Direction>,
+    pub conducts: bool,
+    /// How many of its own item it drops.
+    pub drop_count: u32,
+}
+
+impl Facts {
+    #[cold]
+    pub fn of(state: StateId, catalog: &Catalog) -> Self {
+        let Catalog { table, behaviour, adapters, .. } = catalog;
+        let full_name = table.name(state).unwrap_or_default();
+        let name = StateName::new(&full_name);
+        let is = |patterns| is_one_of(name.block(), patterns);
+        let abilities = adapters.abilities(state, catalog);
+        let yielding = table.is_fluid(state) || is(YIELDING);
+        let traits = BlockTraits {
+            block_entity: table.has_block_entity(state)
+                || OWN_BLOCKS.contains(&name.block())
+                || abilities.ticks
+                || abilities.slots > 0,
+            ticks: abilities.ticks || *behaviour == Behaviour::Strict && table.ticks(state),
+            // Aboard, a removed mod's block would put the carrier in quarantine at its next load.
+            fixed: belongs_to(&full_name, &catalog.removed_mods)
+                || *behaviour != Behaviour::Passive && is(FIXED),
+            yielding,
+            shape_follows_state: true,
+        };
+        let is_second_half = name.get("half") == Some("upper") || name.get("part") == Some("head");
+        let drop_count = match name.get("type") {
+            _ if yielding || is_second_half => 0,
+            Some("double") => 2,
+            _ => 1,
+        };
+        let conducts = table.shape(state, ShapeKind::Collision).is_cube() && !is(INSULATING);
+        Self { traits, support: support(name), conducts, drop_count }
+    }
+}
+
+fn support(name: StateName) -> Option<Direction> {
+    let is = |patterns| is_one_of(name.block(), patterns);
+    let behind = name.facing().map(Direction::opposite);
+    if is(&["lever", "*_button"]) {
+        return match name.get("face")? {
+            "floor" => Some(Direction::Down),
+            "ceiling" => Some(Direction::Up),
+            _ => behind,
+        };
+    }
+    match () {
+        () if is(&["*_wall_hanging_sign"]) => None,
+        () if is(&["*_hanging_sign"]) => Some(Direction::Up),
+        () if is(ON_WALL) => behind,
+        () => is(ON_FLOOR).then_some(Direction::Down),
+    }
+}

@@ -1,0 +1,172 @@
+//! The sandbox as Keel's host.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use foldhash::HashSet;
+use keel_adapters::Stack;
+use keel_model::{Uuid, Vec3};
+use keel_residency::{ChunkStatus, Tickets};
+use keel_server::{
+    Action, Caller, CarrierId, Content, Host, Proposal, Refusal, Server, Verdict, World,
+};
+use keel_store::{Holder, Image};
+use keel_voxel::{BlockPos, ChunkPos, Key};
+
+use crate::{
+    Catalog, Dimension, Error, Options, Protocol,
+    players::{Session, block_at},
+};
+
+/// Sees each change that has passed its preflight: see [`Host::review`]. The changes that it
+/// makes through the server are reviewed in their turn.
+pub type Review = Arc<dyn Fn(&mut Server, &mut Game, Caller, Proposal) -> Verdict + Send + Sync>;
+
+/// All of the sandbox that Keel sees: the [`Host`] to pass to the server.
+pub struct Game {
+    /// Judges changes, if it is set.
+    pub review: Option<Review>,
+    pub(crate) catalog: Arc<Catalog>,
+    pub(crate) dimensions: BTreeMap<Key, Dimension>,
+    pub(crate) sessions: BTreeMap<Uuid, Session>,
+    pub(crate) protocol: Arc<dyn Protocol>,
+    forbidden: HashSet<(Caller, Action, CarrierId)>,
+    last_uuid: (u64, u64),
+}
+
+impl Game {
+    pub(crate) fn new(options: &Options, catalog: Catalog, opening: u64) -> Self {
+        let dimensions = options.dimensions.iter();
+        Self {
+            review: None,
+            catalog: Arc::new(catalog),
+            dimensions: dimensions
+                .map(|(key, it)| (key.clone(), Dimension::new(it, options.table.clone())))
+                .collect(),
+            sessions: BTreeMap::new(),
+            protocol: options.protocol.clone(),
+            forbidden: HashSet::default(),
+            last_uuid: (options.seed, opening << 36),
+        }
+    }
+
+    /// Its blocks and items.
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    /// A dimension, parked or not.
+    pub fn dimension(&self, key: &Key) -> Result<&Dimension, Error> {
+        self.dimensions.get(key).ok_or_else(|| no_dimension(key))
+    }
+
+    /// A dimension, to protect its blocks or hinder its chunks.
+    pub fn dimension_mut(&mut self, key: &Key) -> Result<&mut Dimension, Error> {
+        self.dimensions.get_mut(key).ok_or_else(|| no_dimension(key))
+    }
+
+    /// Says whether a caller may do something to a carrier. At first, all may do anything.
+    pub fn permit(&mut self, caller: Caller, action: Action, carrier: CarrierId, allowed: bool) {
+        let rule = (caller, action, carrier);
+        _ = if allowed { self.forbidden.remove(&rule) } else { self.forbidden.insert(rule) };
+    }
+
+    pub(crate) fn running(&self, key: &Key) -> Result<&Dimension, Error> {
+        self.dimensions.get(key).filter(|it| !it.parked).ok_or_else(|| no_dimension(key))
+    }
+
+    pub(crate) fn running_mut(&mut self, key: &Key) -> Result<(&mut Dimension, &Catalog), Error> {
+        let dimension = self.dimensions.get_mut(key).filter(|it| !it.parked);
+        Ok((dimension.ok_or_else(|| no_dimension(key))?, &self.catalog))
+    }
+}
+
+fn no_dimension(key: &Key) -> Error {
+    Refusal::NoDimension(key.clone()).into()
+}
+
+impl Tickets for Game {
+    fn acquire(&mut self, dimension: &Key, chunk: ChunkPos) -> bool {
+        let running = self.running_mut(dimension).ok();
+        let granting = running.filter(|(dimension, _)| !dimension.claims.refuses(chunk));
+        granting.map(|(it, _)| it.claims.add(chunk.into(), ChunkStatus::Ticking)).is_some()
+    }
+
+    fn release(&mut self, dimension: &Key, chunk: ChunkPos) {
+        if let Ok(dimension) = self.dimension_mut(dimension) {
+            dimension.claims.subtract(chunk.into(), ChunkStatus::Ticking);
+        }
+    }
+
+    fn status(&self, dimension: &Key, chunk: ChunkPos) -> ChunkStatus {
+        self.dimensions.get(dimension).map_or(ChunkStatus::Absent, |it| it.status(chunk))
+    }
+}
+
+impl Host for Game {
+    fn content(&self) -> Arc<dyn Content> {
+        self.catalog.clone()
+    }
+
+    fn world(&self, dimension: &Key) -> Option<&dyn World> {
+        Some(self.running(dimension).ok()?)
+    }
+
+    fn world_mut(&mut self, dimension: &Key) -> Option<&mut dyn World> {
+        Some(self.running_mut(dimension).ok()?.0)
+    }
+
+    fn permits(&self, caller: Caller, action: Action, carrier: CarrierId) -> bool {
+        !self.forbidden.contains(&(caller, action, carrier))
+    }
+
+    fn new_uuid(&mut self) -> Uuid {
+        self.last_uuid.1 += 1;
+        Uuid::from_u64_pair(self.last_uuid.0, self.last_uuid.1)
+    }
+
+    fn image(&mut self, holder: &Holder) -> Option<Image> {
+        // The journal keeps this image until a save of ours has caught up with it.
+        self.mark_unsaved(holder);
+        Some(self.protocol.supply(holder, self.snapshot(holder)?))
+    }
+
+    fn inventory(&self, holder: &Holder) -> Option<Vec<Option<Stack>>> {
+        let Holder::Player(uuid) = holder else { return None };
+        Some(self.player(*uuid)?.slots.clone())
+    }
+
+    fn set_inventory(&mut self, holder: &Holder, slots: Vec<Option<Stack>>) {
+        if let Holder::Player(uuid) = holder
+            && let Some(session) = self.sessions.get_mut(uuid)
+        {
+            (session.player.slots, session.unsaved) = (slots, true);
+        }
+    }
+
+    fn drop_items(&mut self, dimension: &Key, at: Vec3, stacks: Vec<Stack>) -> Holder {
+        let pos = block_at(at).chunk();
+        let world = self.dimensions.get_mut(dimension).expect("Keel drops only in ticking chunks");
+        world.spill(pos, at, stacks);
+        Holder::Chunk { dimension: dimension.clone(), pos }
+    }
+
+    fn blocks_changed(&mut self, dimension: &Key, positions: &[BlockPos]) {
+        if let Ok((dimension, catalog)) = self.running_mut(dimension) {
+            dimension.update_around(positions, catalog);
+        }
+    }
+
+    fn contents_changed(&mut self, dimension: &Key, positions: &[BlockPos]) {
+        if let Ok((dimension, catalog)) = self.running_mut(dimension) {
+            dimension.refresh(positions, catalog);
+        }
+    }
+
+    fn reviews(&self) -> bool {
+        self.review.is_some()
+    }
+
+    fn review(&mut self, server: &mut Server, caller: Caller, change: Proposal) -> Verdict {
+        self.review.clone().map_or(Verdict::Approve, |review| review(server, self, caller, change))
+    }
+}

@@ -1,0 +1,104 @@
+use std::sync::Arc;
+
+use keel_adapters::Fault;
+use keel_server::{Server, TickReport};
+use keel_store::{Disk, Holder, Store, Writer};
+use keel_voxel::{Key, Registry, StateId};
+
+use crate::{Catalog, Error, Game, Options, saves::Saves};
+
+/// A running world. Call the server as `sandbox.server.assemble(&mut sandbox.game, ..)`.
+///
+/// Dropping it without [`close`](Self::close) is as safe as a crash, and as forgetful.
+pub struct Sandbox {
+    /// First, so that its thread ends while the store still holds the folder's lock.
+    pub(crate) saves: Saves,
+    /// Keel.
+    pub server: Server,
+    /// Keel's host.
+    pub game: Game,
+    pub(crate) view_chunks: u8,
+    autosave_ticks: u64,
+    ticks: u64,
+    faults: Vec<Fault>,
+}
+
+impl Sandbox {
+    /// Opens the world on `disk`, or creates one. It loads no chunk.
+    pub fn open(disk: Arc<dyn Disk>, options: Options) -> Result<Self, Error> {
+        options.dimensions.iter().try_for_each(|(key, dimension)| dimension.check(key))?;
+        let writer = if options.threads { Writer::Thread } else { Writer::Caller };
+        let must_exist = Saves::exist(&*disk)?;
+        let store = Store::open(disk.clone(), keel_store::Options { writer, must_exist })?;
+        let mut catalog = Catalog::new(&options);
+        let saves = Saves::open(disk, &options, &store, &mut catalog)?;
+        let game = Game::new(&options, catalog, store.opening());
+        let server = Server::new(store, options.server, game.catalog())?;
+        let Options { view_chunks, autosave_ticks, .. } = options;
+        let mut sandbox =
+            Self { saves, server, game, view_chunks, autosave_ticks, ticks: 0, faults: Vec::new() };
+        if !must_exist {
+            sandbox.save_world_file()?;
+        }
+        Ok(sandbox)
+    }
+
+    /// Runs one tick: Keel's, then the arrival and departure of chunks, the world's machines, and
+    /// the saves that are due.
+    ///
+    /// While a savepoint is open it does nothing. After any other error the whole tick has run,
+    /// and the game can go on.
+    pub fn tick(&mut self) -> Result<TickReport, Error> {
+        let report = self.server.tick(&mut self.game)?;
+        self.ticks += 1;
+        self.faults.clear();
+        let unsettled = self.game.dimensions.iter().filter(|(_, it)| !it.claims.pending.is_empty());
+        let unsettled = Vec::from_iter(unsettled.map(|(key, _)| key.clone()));
+        let loading =
+            unsettled.iter().map(|key| self.follow_all_claims(key)).fold(Ok(()), Result::and);
+        for (key, dimension) in &mut self.game.dimensions {
+            for ends in dimension.tick(&self.game.catalog, &mut self.faults) {
+                let ends = ends.map(|pos| Holder::Chunk { dimension: Key::clone(key), pos });
+                self.game.protocol.report(self.server.store_mut(), ends);
+            }
+        }
+        let saving = self.advance_saves(self.ticks.is_multiple_of(self.autosave_ticks));
+        loading.and(saving).map(|()| report)
+    }
+
+    /// Makes the whole world durable, and waits for that.
+    pub fn save(&mut self) -> Result<(), Error> {
+        self.server.save(&mut self.game)?;
+        self.save_all_files()?;
+        // This commit only drops the images that the files have caught up with.
+        Ok(self.server.save(&mut self.game)?)
+    }
+
+    /// Saves and ends the game. To be able to try again after an error, [`save`](Self::save) first.
+    pub fn close(mut self) -> Result<(), Error> {
+        self.save()
+    }
+
+    /// How many ticks have run since it was opened.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// The machines of the world that failed in the last tick.
+    pub fn faults(&self) -> &[Fault] {
+        &self.faults
+    }
+
+    /// New states are durable before they are given out, as no carrier could load without them.
+    pub(crate) fn register(&mut self, texts: &[impl AsRef<str>]) -> Result<Vec<StateId>, Error> {
+        let mut state = |text: &str| match self.game.catalog.table().state(text) {
+            Some(state) if self.game.catalog.keeps(state) => Ok(state),
+            _ => Arc::make_mut(&mut self.game.catalog).register(text),
+        };
+        let states = texts.iter().map(|text| state(text.as_ref())).collect::<Result<_, _>>()?;
+        if self.game.catalog.added().len() > self.saves.durable_states {
+            self.save_world_file()?;
+        }
+        Ok(states)
+    }
+}

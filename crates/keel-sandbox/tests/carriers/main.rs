@@ -1,0 +1,11 @@
+//! The server's behaviour, with the sandbox as its host.
+
+mod assembly;
+mod breaking;
+mod dormancy;
+mod logistics;
+mod machines;
+mod motion;
+mod savepoints;
+mod turning;
+mod yard;
