@@ -1,12 +1,16 @@
 use fearless_simd::Level;
+use keel_model::{Uuid, Vec3};
 use keel_voxel::ShapeKind;
 
 use crate::{
-    Aabb, Body, Halt, Hit, MovingBox, Overlap, Ray, RayHit, Scene, Sweep, Work,
+    Aabb, Body, Carry, Halt, Hit, Moved, MovingBox, NearCell, Overlap, Ray, RayHit, Scene,
+    Stepping, Support, Sweep, Work, actor,
     budget::Meter,
+    index::Link,
     kernel::Scratch,
     lanes::dispatch,
     query::{self, Mover, Surroundings, Tie},
+    scene::held_length,
     terrain::{Found, TerrainCache},
 };
 
@@ -26,8 +30,17 @@ pub struct Collider {
     caches: [TerrainCache; 2],
     found: Found,
     scratch: Scratch,
+    pending: Vec<Link>,
+    lists: Lists,
+}
+
+/// What single kinds of query keep between calls.
+#[derive(Default)]
+struct Lists {
     ties: Vec<Tie>,
     overlaps: Vec<Overlap>,
+    near_cells: Vec<NearCell>,
+    actor: actor::Memory,
 }
 
 impl Collider {
@@ -46,8 +59,8 @@ impl Collider {
             caches: [ShapeKind::Collision, ShapeKind::Selection].map(TerrainCache::new),
             found: Found::default(),
             scratch: Scratch::default(),
-            ties: Vec::with_capacity(64),
-            overlaps: Vec::new(),
+            pending: Vec::with_capacity(64),
+            lists: Lists { ties: Vec::with_capacity(64), ..Lists::default() },
         }
     }
 
@@ -87,7 +100,7 @@ impl Collider {
         let level = self.level;
         self.metered(
             scene,
-            |surroundings, _, _| dispatch!(level, simd => query::cast_ray(simd, ray, surroundings)),
+            |surroundings, _| dispatch!(level, simd => query::cast_ray(simd, ray, surroundings)),
         )
     }
 
@@ -99,7 +112,88 @@ impl Collider {
 
     /// Every cell that overlaps `bounds` by more than 1e-6. The box counts as cell (0, 0, 0).
     pub fn box_overlaps(&mut self, bounds: &Aabb, scene: &Scene) -> Result<&[Overlap], Halt> {
-        self.overlaps_of(&Mover::of_box(bounds, keel_model::Vec3::zeros()), scene)
+        self.overlaps_of(&Mover::of_box(bounds, Vec3::zeros()), scene)
+    }
+
+    /// Every cell with a box within `radius` of `centre`, ordered by obstacle and then by cell.
+    ///
+    /// The radius is held within 0 to [`MAX_LENGTH`](crate::MAX_LENGTH), and nothing is near a
+    /// centre outside the world.
+    pub fn cells_within(
+        &mut self,
+        centre: Vec3,
+        radius: f64,
+        scene: &Scene,
+    ) -> Result<&[NearCell], Halt> {
+        self.metered(scene, |surroundings, lists| {
+            query::cells_within(centre, held_length(radius), surroundings, &mut lists.near_cells)
+        })?;
+        Ok(&self.lists.near_cells)
+    }
+
+    /// An actor's own move, among bodies that stand still where they start.
+    ///
+    /// The box slides along what it meets, walks up slopes and steps onto ledges. Among faces
+    /// that are aligned with the world, this is vanilla's collision.
+    ///
+    /// It ends no deeper than 1e-6 in anything. An overlap of up to 1e-5 at the start is undone if
+    /// there is room, and is never deepened. A box of a cell that it starts deeper in lets it pass.
+    pub fn move_box(
+        &mut self,
+        actor: &MovingBox,
+        stepping: Stepping,
+        scene: &Scene,
+    ) -> Result<Moved, Halt> {
+        self.metered(scene, |surroundings, lists| {
+            actor::move_box(actor, stepping, surroundings, &mut lists.actor)
+        })
+    }
+
+    /// Where the bodies' steps take an actor that makes no move of its own.
+    ///
+    /// The actor rides the body named `deck`, if the scene has it, and is pushed by every box that
+    /// moves into it. All bodies move at once, and `scene.bodies[i]` stops after `fractions[i]` of
+    /// its step. A body with no fraction takes its whole step, so `&[]` lets all of them.
+    ///
+    /// ```
+    /// # use keel_contact::model::{Limits, Pose, Step, Uuid, Vec3};
+    /// # use keel_contact::voxel::{BlockPos, Shape};
+    /// # use keel_contact::{Aabb, Body, Carry, Collider, Hull, Scene};
+    /// let raft = Hull::new([(BlockPos::new(0, 0, 0), Shape::CUBE)])?;
+    /// let step = Step::new(Vec3::x(), Vec3::zeros(), &Limits::DEFAULT)?;
+    /// let bodies = [Body::new(Uuid::nil(), &raft, Pose::IDENTITY).stepping(step)];
+    /// let rider = Aabb::standing(Vec3::new(0.5, 1.0, 0.5), 0.6, 1.8)?;
+    ///
+    /// let scene = Scene::of_bodies(&bodies);
+    /// match Collider::new().carry_box(&rider, Some(Uuid::nil()), &scene, &[0.25])? {
+    ///     Carry::Free(carried) => assert_eq!(carried.displacement, Vec3::x() * 0.25),
+    ///     Carry::Crushed(crush) => panic!("nothing is in the way: {crush:?}"),
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn carry_box(
+        &mut self,
+        bounds: &Aabb,
+        deck: Option<Uuid>,
+        scene: &Scene,
+        fractions: &[f64],
+    ) -> Result<Carry, Halt> {
+        self.metered(scene, |surroundings, lists| {
+            actor::carry_box(bounds, deck, fractions, surroundings, &mut lists.actor)
+        })
+    }
+
+    /// What `bounds` would stand on after a straight drop of at most `reach`, which is held within
+    /// 0 to [`MAX_LENGTH`](crate::MAX_LENGTH). [`Support::STANDING_GAP`] finds what it stands on now.
+    pub fn support(
+        &mut self,
+        bounds: &Aabb,
+        reach: f64,
+        scene: &Scene,
+    ) -> Result<Option<Support>, Halt> {
+        self.metered(scene, |surroundings, lists| {
+            actor::support(bounds, held_length(reach), surroundings, &mut lists.actor)
+        })
     }
 
     /// What the latest query cost, for a quota over many of them.
@@ -116,7 +210,7 @@ impl Collider {
     #[inline(always)]
     fn sweep_mover<'a>(&mut self, scene: &Scene, mover: impl Fn() -> Mover<'a>) -> Sweep {
         let level = self.level;
-        let outcome = self.metered(scene, |surroundings, ties, _| {
+        let outcome = self.metered(scene, |surroundings, Lists { ties, .. }| {
             dispatch!(level, simd => query::sweep(simd, &mover(), surroundings, ties))
         });
         match outcome {
@@ -128,17 +222,17 @@ impl Collider {
 
     fn overlaps_of(&mut self, mover: &Mover, scene: &Scene) -> Result<&[Overlap], Halt> {
         let level = self.level;
-        self.metered(scene, |surroundings, _, overlaps| {
+        self.metered(scene, |surroundings, Lists { overlaps, .. }| {
             dispatch!(level, simd => query::overlaps(simd, mover, surroundings, overlaps))
         })?;
-        Ok(&self.overlaps)
+        Ok(&self.lists.overlaps)
     }
 
     #[inline(always)]
     fn metered<T>(
         &mut self,
         scene: &Scene,
-        query: impl FnOnce(&mut Surroundings, &mut Vec<Tie>, &mut Vec<Overlap>) -> T,
+        query: impl FnOnce(&mut Surroundings, &mut Lists) -> T,
     ) -> T {
         let cache = &mut self.caches[scene.shapes as usize];
         if let Some(terrain) = scene.terrain {
@@ -149,9 +243,11 @@ impl Collider {
             cache,
             found: &mut self.found,
             scratch: &mut self.scratch,
+            pending: &mut self.pending,
             meter: Meter(self.budget),
+            level: self.level,
         };
-        let answer = query(&mut surroundings, &mut self.ties, &mut self.overlaps);
+        let answer = query(&mut surroundings, &mut self.lists);
         let Meter(left) = surroundings.meter;
         self.spent = Work {
             boxes: self.budget.boxes - left.boxes,

@@ -11,4 +11,4 @@ mod tree;
 pub(crate) use merge::Merger;
 pub(crate) use node::{Lane, Link, Node, Slot, WIDTH};
 pub(crate) use piece::{Brick, GRID};
-pub(crate) use tree::Tree;
+pub(crate) use tree::{Probe, Tree};

@@ -13,6 +13,10 @@
 //! | [`Collider::sweep_box`] | How far an actor's box can move |
 //! | [`Collider::cast_ray`] | Which cell a ray meets first |
 //! | [`Collider::overlaps`], [`Collider::box_overlaps`] | Which cells overlap now |
+//! | [`Collider::cells_within`] | Which cells a blast reaches |
+//! | [`Collider::move_box`], [`Walker::tick`] | Where an actor's own move ends, with sliding and stepping |
+//! | [`Collider::carry_box`] | Where moving carriers take or push an actor |
+//! | [`Collider::support`] | What an actor stands on |
 //!
 //! ```
 //! use keel_contact::model::{Limits, Pose, Step, Uuid, Vec3};
@@ -33,6 +37,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod actor;
 mod budget;
 mod collider;
 mod hull;
@@ -43,11 +48,14 @@ mod query;
 mod scene;
 mod terrain;
 
+pub use actor::{
+    Carried, Carry, Crush, Gait, Moved, Stepping, Support, WalkError, WalkInput, Walker,
+};
 pub use budget::{Halt, Work};
 pub use collider::Collider;
 pub use fearless_simd::Level as SimdLevel;
 pub use hull::{Hull, HullError};
 pub use keel_model as model;
 pub use keel_voxel as voxel;
-pub use query::{Hit, Overlap, Ray, RayHit, Sweep};
+pub use query::{Hit, NearCell, Overlap, Ray, RayHit, Sweep};
 pub use scene::{Aabb, Body, GeometryError, MAX_LENGTH, MovingBox, Obstacle, Scene};

@@ -107,6 +107,12 @@ pub(crate) fn check_length(length: f64) -> Result<(), GeometryError> {
     if (0.0..=MAX_LENGTH).contains(&length) { Ok(()) } else { Err(GeometryError::BadLength) }
 }
 
+/// Holds a length within 0 to [`MAX_LENGTH`], and takes NaN as 0.
+#[inline]
+pub(crate) fn held_length(length: f64) -> f64 {
+    if length > 0.0 { length.min(MAX_LENGTH) } else { 0.0 }
+}
+
 /// A box with its sides along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
@@ -123,6 +129,13 @@ impl Aabb {
         Ok(Self { min, max })
     }
 
+    /// The box of an actor whose `feet` are at the middle of its underside.
+    #[inline]
+    pub fn standing(feet: Vec3, width: f64, height: f64) -> Result<Self, GeometryError> {
+        let half = width / 2.0;
+        Self::new(feet - Vec3::new(half, 0.0, half), feet + Vec3::new(half, height, half))
+    }
+
     /// The lowest corner.
     #[inline]
     pub fn min(&self) -> Vec3 {
@@ -133,6 +146,17 @@ impl Aabb {
     #[inline]
     pub fn max(&self) -> Vec3 {
         self.max
+    }
+
+    #[inline]
+    pub(crate) fn half_size(&self) -> Vec3 {
+        (self.max - self.min) * 0.5
+    }
+
+    /// Whether the boxes overlap by more than nothing.
+    #[inline]
+    pub(crate) fn overlaps(&self, min: Vec3, max: Vec3) -> bool {
+        (0..3).all(|axis| self.min[axis] < max[axis] && min[axis] < self.max[axis])
     }
 
     #[inline]

@@ -163,6 +163,11 @@ impl Brick {
     }
 
     #[inline]
+    pub fn nearest_to(&self, point: Vec3) -> Vec3 {
+        point.sup(&self.min).inf(&self.max)
+    }
+
+    #[inline]
     pub fn moved_by(mut self, blocks: [i32; 3]) -> Self {
         for (axis, distance) in blocks.into_iter().enumerate() {
             self.min[axis] += f64::from(distance);

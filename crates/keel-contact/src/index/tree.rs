@@ -1,10 +1,11 @@
 use fearless_simd::prelude::*;
+use keel_model::Vec3;
 
 use super::{
     node::{Link, Node, Slot},
     piece::{Brick, Palette},
 };
-use crate::lanes::set_bits;
+use crate::lanes::{floor_whole, set_bits};
 
 /// An R-tree of pieces. A node may hold pieces and children side by side.
 #[derive(Clone, Debug)]
@@ -112,12 +113,25 @@ impl Tree {
 }
 
 /// A test of bounds that every ancestor of a passing piece passes too.
-pub(super) struct Probe {
+pub(crate) struct Probe {
     pub lo_at_most: [f32; 3],
     pub hi_at_least: [f32; 3],
 }
 
 impl Probe {
+    /// Passes the bounds that overlap a box by more than nothing. The box must be near the tree.
+    #[inline(always)]
+    pub fn overlapping(min: Vec3, max: Vec3) -> Self {
+        // Stored bounds lie on the grid, so this loses nothing to `f32`.
+        let next_line = |value: f64| {
+            (floor_whole(value * f64::from(super::GRID)) + 1) as f32 / super::GRID as f32
+        };
+        Self {
+            lo_at_most: [-next_line(-max.x), -next_line(-max.y), -next_line(-max.z)],
+            hi_at_least: [next_line(min.x), next_line(min.y), next_line(min.z)],
+        }
+    }
+
     #[inline(always)]
     pub fn lanes<S: Simd>(&self, simd: S, node: &Node) -> u64 {
         let mut lanes = u64::MAX;

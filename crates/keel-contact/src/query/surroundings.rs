@@ -1,13 +1,13 @@
 //! Finds what a mover might meet, and walks it against each such obstacle.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, prelude::*};
 use keel_model::{Step, Vec3};
 use keel_voxel::{BlockPos, SectionPos, Terrain, Unavailable};
 
 use crate::{
     Aabb, Body, Halt, Obstacle, Scene,
     budget::Meter,
-    index::Slot,
+    index::{Link, Slot},
     kernel::{Frame, Geometry, Motion, PairVisitor, Placed, Scratch, Walk},
     lanes::nearest_whole,
     terrain::{Found, SectionRange, TerrainCache},
@@ -64,12 +64,20 @@ pub(crate) struct Surroundings<'a> {
     pub cache: &'a mut TerrainCache,
     pub found: &'a mut Found,
     pub scratch: &'a mut Scratch,
+    pub pending: &'a mut Vec<Link>,
     pub meter: Meter,
+    pub level: Level,
 }
 
 impl Scene<'_> {
     #[inline(always)]
-    pub(super) fn obstacle(&self, source: Source) -> Obstacle {
+    pub(crate) fn sources(&self) -> impl Iterator<Item = Source> + use<> {
+        let terrain = self.terrain.map(|_| Source::Terrain);
+        terrain.into_iter().chain((0..self.bodies.len()).map(Source::Body))
+    }
+
+    #[inline(always)]
+    pub(crate) fn obstacle(&self, source: Source) -> Obstacle {
         match source {
             Source::Terrain => Obstacle::Terrain,
             Source::Body(index) => Obstacle::Body(self.bodies[index].id),

@@ -1,5 +1,6 @@
 //! The kernel through its public API. `PROPTEST_CASES` lengthens the random tests.
 
+mod actor;
 mod contract;
 mod edits;
 mod limits;
