@@ -4,10 +4,12 @@
 //! comparing one box with one box. It trusts its input to be finite.
 //!
 //! [`judge`] says whether a sweep's answer is right. [`first_overlap`], [`separation`],
-//! [`cast_ray`] and [`distance_to_cell`] measure a scene.
+//! [`cast_ray`] and [`distance_to_cell`] measure a scene. [`inside`] is the reference for the
+//! inside-block sweep.
 
 mod body;
 mod cuboid;
+pub mod inside;
 mod judge;
 mod measure;
 mod near;
