@@ -1,4 +1,7 @@
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use keel_adapters::Fault;
 use keel_server::{Server, TickReport};
@@ -20,6 +23,7 @@ pub struct Sandbox {
     pub(crate) view_chunks: u8,
     autosave_ticks: u64,
     ticks: u64,
+    keel_time: Duration,
     faults: Vec<Fault>,
 }
 
@@ -35,8 +39,9 @@ impl Sandbox {
         let game = Game::new(&options, catalog, store.opening());
         let server = Server::new(store, options.server, game.catalog())?;
         let Options { view_chunks, autosave_ticks, .. } = options;
+        let (ticks, keel_time, faults) = Default::default();
         let mut sandbox =
-            Self { saves, server, game, view_chunks, autosave_ticks, ticks: 0, faults: Vec::new() };
+            Self { saves, server, game, view_chunks, autosave_ticks, ticks, keel_time, faults };
         if !must_exist {
             sandbox.save_world_file()?;
         }
@@ -49,7 +54,9 @@ impl Sandbox {
     /// While a savepoint is open it does nothing. After any other error the whole tick has run,
     /// and the game can go on.
     pub fn tick(&mut self) -> Result<TickReport, Error> {
+        let began = Instant::now();
         let report = self.server.tick(&mut self.game)?;
+        self.keel_time = began.elapsed();
         self.ticks += 1;
         self.faults.clear();
         let unsettled = self.game.dimensions.iter().filter(|(_, it)| !it.claims.pending.is_empty());
@@ -82,6 +89,11 @@ impl Sandbox {
     /// How many ticks have run since it was opened.
     pub fn ticks(&self) -> u64 {
         self.ticks
+    }
+
+    /// How much of the last tick's time was spent in [`Server::tick`].
+    pub fn keel_time(&self) -> Duration {
+        self.keel_time
     }
 
     /// The machines of the world that failed in the last tick.
