@@ -87,9 +87,10 @@ impl CarrierSummary {
 
 impl Bounds {
     fn union(self, other: Self) -> Self {
-        let each = |a: BlockPos, b: BlockPos, pick: fn(i32, i32) -> i32| {
-            BlockPos::new(pick(a.x, b.x), pick(a.y, b.y), pick(a.z, b.z))
-        };
-        Self { min: each(self.min, other.min, i32::min), max: each(self.max, other.max, i32::max) }
+        let (a, b, c, d) = (self.min, other.min, self.max, other.max);
+        Self {
+            min: BlockPos::new(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z)),
+            max: BlockPos::new(c.x.max(d.x), c.y.max(d.y), c.z.max(d.z)),
+        }
     }
 }

@@ -10,7 +10,10 @@ use super::{Disk, DiskFile, Lock, check_name};
 
 /// A real folder.
 #[derive(Clone, Debug)]
-pub struct Folder(PathBuf);
+pub struct Folder {
+    path: PathBuf,
+    writable: bool,
+}
 
 impl Folder {
     /// The folder at `path`, which is durably created if it is missing.
@@ -19,54 +22,54 @@ impl Folder {
         let missing = path.ancestors().take_while(|folder| !folder.exists()).count();
         fs::create_dir_all(&path)?;
         path.ancestors().skip(1).take(missing).try_for_each(sync_folder)?;
-        Ok(Self(path))
+        Ok(Self { path, writable: true })
     }
 
     /// The folder at `path`, which must exist.
     pub fn existing(path: impl AsRef<Path>) -> io::Result<Self> {
         fs::read_dir(&path)?;
-        path::absolute(path).map(Self)
+        Ok(Self { path: path::absolute(path)?, writable: true })
+    }
+
+    /// The folder at `path`, for [`Store::inspect`](crate::Store::inspect). It refuses every write
+    /// and creates no lock file, so it suits a write-protected backup. Its locks keep out writers
+    /// only.
+    pub fn read_only(path: impl AsRef<Path>) -> io::Result<Self> {
+        Ok(Self { writable: false, ..Self::existing(path)? })
     }
 
     fn path(&self, name: &str) -> io::Result<PathBuf> {
-        check_name(name).map(|()| self.0.join(name))
+        check_name(name).map(|()| self.path.join(name))
     }
 
-    /// Falls back to reading only, so that a write-protected backup can be inspected.
-    fn open_file(&self, name: &str, create: bool) -> io::Result<File> {
-        let path = self.path(name)?;
-        let opened = File::options().read(true).write(true).create(create).open(&path);
-        opened.or_else(|error| match error.kind() {
-            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
-                File::open(&path).map_err(|_| error)
-            }
-            _ => Err(error),
-        })
+    fn path_to_change(&self, name: &str) -> io::Result<PathBuf> {
+        if self.writable { self.path(name) } else { Err(ErrorKind::ReadOnlyFilesystem.into()) }
     }
 }
 
 impl Disk for Folder {
     fn open(&self, name: &str) -> io::Result<Box<dyn DiskFile>> {
-        Ok(Box::new(RealFile(FileBackend::new(self.open_file(name, false)?))))
+        let file = File::options().read(true).write(self.writable).open(self.path(name)?)?;
+        Ok(Box::new(RealFile(FileBackend::new(file))))
     }
 
     fn create(&self, name: &str) -> io::Result<Box<dyn DiskFile>> {
-        let path = self.path(name)?;
+        let path = self.path_to_change(name)?;
         let file = File::options().read(true).write(true).create(true).truncate(true).open(path)?;
         Ok(Box::new(RealFile(FileBackend::new(file))))
     }
 
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {
-        fs::rename(self.path(from)?, self.path(to)?)
+        fs::rename(self.path_to_change(from)?, self.path(to)?)
     }
 
     fn remove(&self, name: &str) -> io::Result<()> {
-        fs::remove_file(self.path(name)?)
+        fs::remove_file(self.path_to_change(name)?)
     }
 
     fn list(&self) -> io::Result<Vec<String>> {
         let mut names = Vec::new();
-        for entry in fs::read_dir(&self.0)? {
+        for entry in fs::read_dir(&self.path)? {
             let entry = entry?;
             if !entry.file_type()?.is_dir() {
                 names.extend(entry.file_name().into_string());
@@ -77,12 +80,20 @@ impl Disk for Folder {
     }
 
     fn sync(&self) -> io::Result<()> {
-        sync_folder(&self.0)
+        sync_folder(&self.path)
     }
 
     fn lock(&self, name: &str) -> io::Result<Lock> {
-        let file = self.open_file(name, true)?;
-        file.try_lock()?;
+        let mut options = File::options();
+        options.read(true).write(self.writable).create(self.writable);
+        let file = match options.open(self.path(name)?) {
+            // Nobody holds a lock that has no file.
+            Err(error) if !self.writable && error.kind() == ErrorKind::NotFound => {
+                return Ok(Box::new(()));
+            }
+            opened => opened?,
+        };
+        if self.writable { file.try_lock() } else { file.try_lock_shared() }?;
         Ok(Box::new(Locked(file)))
     }
 }

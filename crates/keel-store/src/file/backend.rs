@@ -3,14 +3,31 @@
 use std::{
     fmt,
     io::{self, ErrorKind},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use redb::{BackendError, StorageBackend};
 
 use crate::DiskFile;
 
-pub struct Backend(pub Box<dyn DiskFile>);
+pub struct Backend {
+    pub file: Box<dyn DiskFile>,
+    /// Once set, everything fails.
+    pub withdrawn: Arc<AtomicBool>,
+}
+
+impl Backend {
+    fn file(&self) -> io::Result<&dyn DiskFile> {
+        if self.withdrawn.load(Ordering::Relaxed) {
+            Err(ErrorKind::Other.into())
+        } else {
+            Ok(&*self.file)
+        }
+    }
+}
 
 impl fmt::Debug for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -20,23 +37,23 @@ impl fmt::Debug for Backend {
 
 impl StorageBackend for Backend {
     fn len(&self) -> Result<u64, BackendError> {
-        Ok(self.0.size()?)
+        Ok(self.file()?.size()?)
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result<(), BackendError> {
-        Ok(self.0.read_at(offset, out)?)
+        Ok(self.file()?.read_at(offset, out)?)
     }
 
     fn set_len(&self, len: u64) -> Result<(), BackendError> {
-        Ok(self.0.set_len(len)?)
+        Ok(self.file()?.set_len(len)?)
     }
 
     fn sync_data(&self) -> Result<(), BackendError> {
-        Ok(self.0.sync()?)
+        Ok(self.file()?.sync()?)
     }
 
     fn write(&self, offset: u64, data: &[u8]) -> Result<(), BackendError> {
-        Ok(self.0.write_at(offset, data)?)
+        Ok(self.file()?.write_at(offset, data)?)
     }
 }
 

@@ -1,6 +1,12 @@
 //! One redb table of bytes, from which neither a panic nor a redb type escapes.
 
-use std::io::{self, ErrorKind};
+use std::{
+    io::{self, ErrorKind},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use bytes::Bytes;
 use redb::{Durability, ReadableDatabase, ReadableTable, TableDefinition};
@@ -30,6 +36,7 @@ pub struct Database {
     /// Taken only on drop.
     redb: Option<redb::Database>,
     access: Access,
+    withdrawn: Arc<AtomicBool>,
 }
 
 impl Database {
@@ -38,13 +45,15 @@ impl Database {
         if access != Access::Write {
             file = Box::new(Overlay::new(file)?);
         }
+        let withdrawn = Arc::new(AtomicBool::new(false));
+        let backend = Backend { file, withdrawn: withdrawn.clone() };
         let redb = guard(|| {
             let mut builder = redb::Builder::new();
             builder.set_cache_size(CACHE_BYTES);
             builder.set_check_integrity_on_open(access == Access::Verify);
-            builder.create_with_backend(Backend(file)).map_err(convert)
+            builder.create_with_backend(backend).map_err(convert)
         })?;
-        Ok(Self { redb: Some(redb), access })
+        Ok(Self { redb: Some(redb), access, withdrawn })
     }
 
     pub fn access(&self) -> Access {
@@ -123,8 +132,17 @@ impl Database {
 
 impl Drop for Database {
     fn drop(&mut self) {
+        let Some(mut redb) = self.redb.take() else { return };
         // Every commit is already durable, so a failure to close costs nothing.
-        _ = catch_panic(|| drop(self.redb.take()));
+        _ = catch_panic(|| {
+            // redb commits as it closes, and on a damaged tree that can panic twice and abort.
+            // It skips the commit once it has met an I/O error, so give it one.
+            if self.access != Access::Write {
+                self.withdrawn.store(true, Ordering::Relaxed);
+                _ = redb.check_integrity();
+            }
+            drop(redb);
+        });
     }
 }
 

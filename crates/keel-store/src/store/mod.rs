@@ -41,6 +41,7 @@ pub struct Store {
     worker: Option<Worker>,
     file: Arc<StoreFile>,
     opening: u64,
+    faults: Vec<String>,
     // These three describe the last durable commit.
     sequence: Stamp,
     carriers: BTreeMap<Uuid, Listing>,
@@ -86,6 +87,7 @@ impl Store {
             worker: None,
             file: Arc::new(file),
             opening: survey.header.opening,
+            faults: survey.faults,
             sequence: survey.header.sequence,
             carriers: survey.carriers,
             journal: survey.journal,
@@ -99,6 +101,12 @@ impl Store {
     /// lie between them. An inspection has the number of the last opening.
     pub fn opening(&self) -> u64 {
         self.opening
+    }
+
+    /// The damage for which [`open`](Self::open) would have refused an inspected file. With any,
+    /// [`carriers`](Self::carriers) may be incomplete.
+    pub fn faults(&self) -> &[String] {
+        &self.faults
     }
 
     /// The last commit that is known to be durable.

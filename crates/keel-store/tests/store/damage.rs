@@ -134,6 +134,7 @@ fn a_rotten_key_refuses_the_store_but_not_its_inspection() {
     let disk = rot(&rot(&disk, b"\xFF\xFFgame:sea"), CARGO[1]);
     assert_matches!(try_open(&disk), Err(Error::Corrupt(_)));
     let store = inspect(&disk).unwrap();
+    assert_eq!(store.faults().len(), 1);
     assert_matches!(store.check().unwrap()[..], [Problem::File(_), Problem::Carrier(..)]);
     assert_eq!(load(&store, 2).as_ref(), Ok(&world.carriers[&uuid(2)]));
     assert_eq!(disk.operations(), 0);
@@ -147,7 +148,10 @@ fn a_mutated_file_is_refused_or_gives_only_what_was_saved() {
     drop(store);
     let files = [crashed, file_of(&disk)];
     let (mut refused, mut damaged) = (0, 0);
-    for seed in 0..std::env::var("KEEL_MUTATIONS").map_or(600, |count| count.parse().unwrap()) {
+    let count = std::env::var("KEEL_MUTATIONS").map_or(600, |count| count.parse().unwrap());
+    // On this file, redb aborts the process if it is allowed to commit as it closes.
+    const ABORTS_ON_CLOSE: usize = 6448;
+    for seed in (0..count).chain([ABORTS_ON_CLOSE]) {
         println!("seed {seed}");
         let disk = disk_with(&mutate(&files[seed % 2], seed as u64));
         if let Ok(store) = inspect(&disk) {

@@ -29,6 +29,27 @@ fn a_store_in_a_real_folder_has_one_holder_at_a_time() {
 }
 
 #[test]
+fn a_read_only_folder_gains_no_file_and_keeps_out_only_writers() {
+    let temporary = tempfile::tempdir().unwrap();
+    let open = || Store::open(Arc::new(Folder::new(&temporary).unwrap()), Options::default());
+    let folder = Arc::new(Folder::read_only(&temporary).unwrap());
+    let inspect = || Store::inspect(folder.clone());
+    let store = open().unwrap();
+    assert_eq!(inspect().unwrap_err(), Error::Locked);
+    drop(store);
+
+    let readers = [inspect().unwrap(), inspect().unwrap()];
+    assert_eq!(open().unwrap_err(), Error::Locked);
+    drop(readers);
+
+    std::fs::remove_file(temporary.path().join("keel.lock")).unwrap();
+    assert_eq!(inspect().unwrap().check(), Ok(vec![]));
+    assert_matches!(Store::open(folder.clone(), Options::default()), Err(Error::Io { .. }));
+    assert!(folder.create("other").is_err() && folder.remove("keel.redb").is_err());
+    assert_eq!(folder.list().unwrap(), ["keel.redb"]);
+}
+
+#[test]
 fn a_store_that_must_exist_is_not_created() {
     let temporary = tempfile::tempdir().unwrap();
     let folder = Arc::new(Folder::existing(&temporary).unwrap());
