@@ -1,6 +1,6 @@
 //! Names the cell that a player, projectile or blast has met, in a way that can be checked later.
 
-use keel_contact::{Aabb, Obstacle, Ray, RayHit};
+use keel_contact::{Aabb, NearCell, Obstacle, Ray, RayHit, Scene};
 use keel_model::{Carrier, Vec3};
 use keel_voxel::{BlockPos, Direction, Key, ShapeKind};
 
@@ -72,14 +72,49 @@ impl Server {
         let hit =
             self.query(host, dimension, within, shapes, |it, scene| it.cast_ray(&ray, scene))??;
         Ok(hit.map(|hit| {
-            let vessel = match hit.obstacle {
-                Obstacle::Terrain => None,
-                Obstacle::Body(uuid) => self.fleet.loaded(uuid),
-            };
-            let cell =
-                vessel.and_then(|it| CellHit::new(&it.carrier, hit.cell, hit.point, hit.normal));
+            let carrier = self.carrier_of(hit.obstacle);
+            let cell = carrier.and_then(|it| CellHit::new(it, hit.cell, hit.point, hit.normal));
             Aim { hit, cell }
         }))
+    }
+
+    /// For a blast: each carried cell with a collision box within `radius` of `centre`, nearest
+    /// first, and with its point that is nearest.
+    pub fn cells_within(
+        &mut self,
+        host: &dyn Host,
+        dimension: &Key,
+        centre: Vec3,
+        radius: f64,
+    ) -> Result<Vec<CellHit>, Refusal> {
+        let within = Aabb::new(centre.add_scalar(-radius), centre.add_scalar(radius))?;
+        let mut near =
+            self.query(host, dimension, within, ShapeKind::Collision, |collider, scene| {
+                collider
+                    .cells_within(centre, radius, &Scene::of_bodies(scene.bodies))
+                    .map(<[_]>::to_vec)
+            })??;
+        near.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let content = host.content();
+        let hits = near.into_iter().filter_map(|NearCell { obstacle, cell, .. }| {
+            let carrier = self.carrier_of(obstacle)?;
+            let from_corner = carrier.pose().local_from_world(centre) - corner(cell);
+            let shape = content.shape(carrier.cell(cell)?, ShapeKind::Collision);
+            let points = shape
+                .boxes()
+                .iter()
+                .map(|it| from_corner.sup(&it.min().into()).inf(&it.max().into()));
+            let gap = |point: &Vec3| (point - from_corner).norm_squared();
+            let nearest = points.min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+            let point = carrier.pose().world_from_local(corner(cell) + nearest);
+            CellHit::new(carrier, cell, point, centre - point)
+        });
+        Ok(hits.collect())
+    }
+
+    fn carrier_of(&self, obstacle: Obstacle) -> Option<&Carrier> {
+        let Obstacle::Body(uuid) = obstacle else { return None };
+        Some(&self.fleet.loaded(uuid)?.carrier)
     }
 
     /// The cell of a hit, if a caller whose eye is at `eye` in `dimension` may now do `action` to

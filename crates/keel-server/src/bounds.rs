@@ -4,42 +4,46 @@ use keel_voxel::{BlockPos, ChunkArea};
 
 /// A box for the broad phase. Unlike an [`Aabb`], it may be of any size.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bounds {
+pub struct Bounds {
+    /// The lowest corner.
     pub min: Vec3,
+    /// The highest corner.
     pub max: Vec3,
 }
 
 impl Bounds {
-    pub fn of_point(point: Vec3) -> Self {
+    pub(crate) fn of_point(point: Vec3) -> Self {
         Self { min: point, max: point }
     }
 
     /// Around the blocks from `min` to `max`, both included.
-    pub fn of_blocks(min: BlockPos, max: BlockPos) -> Self {
+    pub(crate) fn of_blocks(min: BlockPos, max: BlockPos) -> Self {
         Self { min: corner(min), max: corner(max).add_scalar(1.0) }
     }
 
     #[inline]
-    pub fn grown(self, margin: f64) -> Self {
+    pub(crate) fn grown(self, margin: f64) -> Self {
         Self { min: self.min.add_scalar(-margin), max: self.max.add_scalar(margin) }
     }
 
     #[inline]
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         Self { min: self.min.inf(&other.min), max: self.max.sup(&other.max) }
     }
 
     /// All that the box passes through on its way to `offset`.
     #[inline]
-    pub fn stretched(self, offset: Vec3) -> Self {
+    pub(crate) fn stretched(self, offset: Vec3) -> Self {
         self.union(Self { min: self.min + offset, max: self.max + offset })
     }
 
+    /// Whether the two overlap or touch.
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
         self.min <= other.max && other.min <= self.max
     }
 
+    /// The chunks under it.
     #[inline]
     pub fn area(&self) -> ChunkArea {
         ChunkArea::under(self.min.into(), self.max.into())
@@ -47,7 +51,7 @@ impl Bounds {
 
     /// World bounds of this local box.
     #[inline]
-    pub fn placed(&self, pose: &Pose) -> Self {
+    pub(crate) fn placed(&self, pose: &Pose) -> Self {
         let centre = pose.world_from_local((self.min + self.max) / 2.0);
         let half_size = pose.rotation().matrix().abs() * ((self.max - self.min) / 2.0);
         Self { min: centre - half_size, max: centre + half_size }
@@ -55,7 +59,7 @@ impl Bounds {
 
     /// All that this world box passes through if it takes `step` with a carrier at `pose`.
     #[inline]
-    pub fn swept(self, pose: &Pose, step: &Step) -> Self {
+    pub(crate) fn swept(self, pose: &Pose, step: &Step) -> Self {
         // A turn moves a point along an arc no longer than the angle times its radius.
         let pivot = pose.translation() + pose.pivot();
         let arm = (self.max - pivot).sup(&(pivot - self.min));

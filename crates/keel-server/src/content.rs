@@ -23,6 +23,11 @@ pub trait Content: Registry + Contents + Send + Sync {
         0.5
     }
 
+    /// How slippery a block is: 0.6 for nearly all, and 0.98 for ice.
+    fn friction(&self, _state: StateId) -> f32 {
+        keel_contact::Walker::USUAL_FRICTION
+    }
+
     /// The items that a block becomes when it is broken: itself, and all that it holds.
     fn drops(&self, state: StateId, payload: Option<&Bytes>) -> Result<Vec<Stack>, PayloadError>;
 }

@@ -41,6 +41,12 @@ impl Fleet {
         }
     }
 
+    #[inline]
+    pub fn find_mut(&mut self, id: CarrierId) -> Result<&mut Vessel, Refusal> {
+        self.find(id)?;
+        self.loaded_mut(id.uuid).ok_or(Refusal::StaleCarrier)
+    }
+
     pub fn insert(&mut self, vessel: Box<Vessel>) {
         self.0.insert(vessel.id().uuid, Slot::Loaded(vessel));
     }

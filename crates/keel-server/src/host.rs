@@ -6,7 +6,7 @@ use keel_residency::Tickets;
 use keel_store::{Holder, Image};
 use keel_voxel::{BlockPos, Key};
 
-use crate::{CarrierId, CellId, Content, Refusal, Server, World};
+use crate::{Actor, CarrierId, CellId, Content, Refusal, Server, World};
 
 /// The game, as the [`Server`] sees it. It is lent for each call.
 pub trait Host: Tickets {
@@ -46,6 +46,10 @@ pub trait Host: Tickets {
 
     /// The payloads of these blocks were changed by a root commit: wake what waits on them.
     fn contents_changed(&mut self, dimension: &Key, positions: &[BlockPos]);
+
+    /// Moves a rider along with its carrier's transfer, perhaps to another dimension, and takes its
+    /// new place. It may be undone, by another call.
+    fn transfer_actor(&mut self, _actor: &Actor, _from: &Key, _to: &Key) {}
 
     /// Whether [`review`](Self::review) is to be called. It costs a second preflight.
     fn reviews(&self) -> bool {

@@ -8,6 +8,8 @@
 //! |---|---|
 //! | Lift blocks out of the world, and put them back | [`Server::assemble`], [`Server::disassemble`] |
 //! | Move a carrier | [`Server::drive`], [`Server::transfer`] |
+//! | Move the game's own actors, on deck or off | [`Server::move_actors`], [`Server::seat`], [`Server::rejoin`] |
+//! | Find the cell that is aimed at | [`Server::cast_ray`], [`Server::cells_within`], [`Server::validate`] |
 //! | Change its cells | [`Server::place`], [`Server::mine`], [`Server::use_cell`] |
 //! | End it as items | [`Server::dismantle`], [`Server::destroy`] |
 //! | Reach what blocks hold | [`Server::move_items`], [`Server::view`], [`Server::edit`] |
@@ -16,8 +18,10 @@
 //! `keel-sandbox` is a whole host to copy from.
 
 mod access;
+mod actor;
 mod aim;
 mod assembly;
+mod berths;
 mod bounds;
 mod breaking;
 mod config;
@@ -38,6 +42,7 @@ mod query;
 mod refusal;
 mod report;
 mod review;
+mod riders;
 mod saving;
 mod selection;
 mod server;
@@ -46,12 +51,15 @@ mod tick;
 mod transaction;
 mod transfer;
 mod vessel;
+mod walking;
 mod world;
 mod world_level;
 
 pub use access::Target;
+pub use actor::{Actor, Berth, Hold};
 pub use aim::{Aim, CellHit};
 pub use assembly::Assembly;
+pub use bounds::Bounds;
 pub use breaking::Spoils;
 pub use config::Config;
 pub use content::{BlockTraits, Content};
@@ -72,5 +80,6 @@ pub use saving::SaveError;
 pub use selection::Selection;
 pub use server::{Server, Status};
 pub use transaction::Savepoint;
+pub use walking::{ActorMove, Intent, Outcome};
 pub use world::{BlockData, World, WorldBlock};
 pub use world_level::WorldLevel;

@@ -1,89 +1,122 @@
 //! One tick's motion in one dimension.
 
 use keel_contact::Work;
-use keel_model::{Carrier, CarrierError, Step, Uuid};
+use keel_model::{Carrier, CarrierError, Pose, Step};
 use keel_voxel::{Key, ShapeKind, WORLD_BORDER};
 
 use crate::{
-    Content, End, Motion, Server, TickReport, World,
-    bounds::Bounds,
-    convoy,
+    Bounds, CarrierId, Content, End, Host, Motion, Server, TickReport, World, convoy,
     lanes::Workshop,
+    riders::{self, Rider, Round},
     solver::{Member, Solver, Stop, scaled},
 };
 
-/// A carrier in this tick's motion, with all that it may pass through.
+/// A carrier in this tick's motion.
+#[derive(Clone, Copy)]
 pub(crate) struct Entrant {
-    pub uuid: Uuid,
+    pub id: CarrierId,
     pub step: Step,
+    /// What it did in the tick before.
+    pub last_step: Step,
+    /// All that it may pass through.
     pub reach: Bounds,
+    /// That, and all that its riders may.
+    pub room: Bounds,
+    /// The furthest that any part of it goes along an axis.
+    pub travel: f64,
 }
 
-/// Who can touch whom. The movers come first, in UUID order.
-struct Field {
-    entrants: Vec<Entrant>,
-    /// For each mover.
-    neighbours: Vec<Vec<usize>>,
+impl Entrant {
+    pub fn still(id: CarrierId, bounds: Bounds) -> Self {
+        Self {
+            id,
+            step: Step::STILL,
+            last_step: Step::STILL,
+            reach: bounds,
+            room: bounds,
+            travel: 0.0,
+        }
+    }
+}
+
+/// Who is near whom. The movers come first, in UUID order.
+pub(crate) struct Field {
+    pub entrants: Vec<Entrant>,
+    /// For each mover, the others that reach into its room.
+    pub around: Vec<Vec<usize>>,
+}
+
+/// What a mover commits.
+struct Ending {
+    stop: Stop,
+    pose: Pose,
+    spent: Work,
 }
 
 impl Server {
-    /// Moves carriers whose chunks are ticking.
+    /// Moves carriers whose chunks are ticking, and their riders with them.
     pub(crate) fn move_carriers(
         &mut self,
-        world: &dyn World,
+        host: &mut dyn Host,
         content: &dyn Content,
         dimension: &Key,
-        movers: Vec<Entrant>,
+        mut movers: Vec<Entrant>,
         report: &mut TickReport,
     ) {
         let _span = tracing::debug_span!("motion", %dimension, movers = movers.len()).entered();
-        let mut field = self.survey(content, dimension, movers);
-        report.counters.pairs += field.neighbours.iter().map(Vec::len).sum::<usize>();
-        let stops = self.solve(world, content, dimension, &mut field);
-        for (Entrant { uuid, step, .. }, (mut stop, spent)) in field.entrants.iter().zip(stops) {
-            let Some(vessel) = self.fleet.loaded_mut(*uuid) else { continue };
-            if stop.fraction > 0.0
-                && let Err(error) = vessel.carrier.advance(step, stop.fraction)
-            {
-                stop = Stop { fraction: 0.0, end: End::Refused(error) };
+        let Some(world) = host.world_mut(dimension) else { return };
+        let mut riders = riders::gather(world, &mut movers);
+        let field = self.survey(content, dimension, movers);
+        let mut endings = self.solve(world, content, dimension, &field, &mut riders, report);
+
+        report.counters.riders += riders.len();
+        for rider in &riders {
+            endings[rider.mover].spent.boxes += rider.boxes;
+            if rider.before != rider.after {
+                world.update_actor(&rider.after);
             }
-            let is_deferred = stop.end == End::Deferred;
-            vessel.ticks_deferred = if is_deferred { vessel.ticks_deferred + 1 } else { 0 };
-            vessel.cost.add_step(spent);
-            report.counters.boxes += spent.boxes;
-            tracing::trace!(carrier = %uuid, fraction = stop.fraction, boxes = spent.boxes, "step");
-            if stop.fraction > 0.0 {
-                vessel.taken = (self.now, scaled(step, stop.fraction));
+        }
+        for (&Entrant { id, step, .. }, ending) in field.entrants.iter().zip(endings) {
+            let Ending { stop: Stop { fraction, end }, pose, spent } = ending;
+            let Some(vessel) = self.fleet.loaded_mut(id.uuid) else { continue };
+            if pose != *vessel.carrier.pose() {
+                vessel.carrier.set_pose(pose).expect("the pose has been checked");
+                vessel.taken = (self.now, scaled(&step, fraction));
                 vessel.note_unsaved(&mut self.unsaved, self.now + self.config.save_interval_ticks);
             }
-            let Stop { fraction, end } = stop;
-            report.motions.push(Motion { carrier: vessel.id(), fraction, end });
+            vessel.ticks_deferred =
+                if end == End::Deferred { vessel.ticks_deferred + 1 } else { 0 };
+            vessel.cost.add_step(spent);
+            report.counters.boxes += spent.boxes;
+            tracing::trace!(carrier = %id.uuid, fraction, boxes = spent.boxes, "step");
+            report.motions.push(Motion { carrier: id, fraction, end });
         }
     }
 
     fn survey(&mut self, content: &dyn Content, dimension: &Key, movers: Vec<Entrant>) -> Field {
         for (index, mover) in movers.iter().enumerate() {
-            if let Some(vessel) = self.fleet.loaded_mut(mover.uuid) {
-                vessel.seat = (self.now, index);
+            if let Some(vessel) = self.fleet.loaded_mut(mover.id.uuid) {
+                vessel.entry = (self.now, index);
             }
         }
-        let mut field = Field { neighbours: vec![Vec::new(); movers.len()], entrants: movers };
+        let mut field = Field { around: vec![Vec::new(); movers.len()], entrants: movers };
         let mut near = Vec::new();
-        for (mover, neighbours) in field.neighbours.iter_mut().enumerate() {
-            let Entrant { uuid: own, reach, .. } = field.entrants[mover];
-            self.load_near(content, dimension, &reach, &mut near);
-            for &uuid in near.iter().filter(|&&uuid| uuid != own) {
+        for (mover, around) in field.around.iter_mut().enumerate() {
+            let Entrant { id, room, .. } = field.entrants[mover];
+            self.residency.near(dimension, room.area(), &mut near);
+            for &uuid in near.iter().filter(|&&uuid| uuid != id.uuid) {
+                self.invite(content, uuid);
                 let Some(vessel) = self.fleet.loaded_mut(uuid) else { continue };
-                if vessel.seat.0 != self.now {
+                if vessel.entry.0 != self.now {
                     let bounds = vessel.bounds();
-                    if !bounds.meets(&reach) {
+                    if !bounds.meets(&room) {
                         continue;
                     }
-                    vessel.seat = (self.now, field.entrants.len());
-                    field.entrants.push(Entrant { uuid, step: Step::STILL, reach: bounds });
+                    vessel.entry = (self.now, field.entrants.len());
+                    field.entrants.push(Entrant::still(vessel.id(), bounds));
                 }
-                if field.entrants[vessel.seat.1].reach.meets(&reach) {
-                    neighbours.push(vessel.seat.1);
+                if field.entrants[vessel.entry.1].reach.meets(&room) {
+                    around.push(vessel.entry.1);
                 }
             }
         }
@@ -95,23 +128,30 @@ impl Server {
         world: &dyn World,
         content: &dyn Content,
         dimension: &Key,
-        Field { entrants, neighbours }: &mut Field,
-    ) -> Vec<(Stop, Work)> {
-        let movers = neighbours.len();
-        let vessels = Vec::from_iter(entrants.iter().filter_map(|it| self.fleet.loaded(it.uuid)));
-        let mut neighbours = neighbours.drain(..);
-        let members = vessels.iter().zip(&*entrants).map(|(vessel, entrant)| Member {
-            body: vessel.body(ShapeKind::Collision, content).stepping(entrant.step),
-            neighbours: neighbours.next().unwrap_or_default(),
-            ticks_deferred: vessel.ticks_deferred,
+        field: &Field,
+        riders: &mut [Rider],
+        report: &mut TickReport,
+    ) -> Vec<Ending> {
+        let (Field { entrants, around }, movers) = (field, field.around.len());
+        let vessels =
+            Vec::from_iter(entrants.iter().filter_map(|it| self.fleet.loaded(it.id.uuid)));
+        let members = vessels.iter().zip(entrants).enumerate().map(|(index, (vessel, entrant))| {
+            let around = around.get(index).into_iter().flatten().copied();
+            Member {
+                body: vessel.body(ShapeKind::Collision, content).stepping(entrant.step),
+                neighbours: around.filter(|&it| entrants[it].reach.meets(&entrant.reach)).collect(),
+                ticks_deferred: vessel.ticks_deferred,
+            }
         });
         let mut members = Vec::from_iter(members);
+        report.counters.pairs += members.iter().map(|it| it.neighbours.len()).sum::<usize>();
         let mut convoys = separate_convoys(&mut members, movers);
 
         let colliders = self.colliders.entry(dimension.clone()).or_default();
         let shop = &mut Workshop::new(world, colliders, &self.config);
         let mut solver = Solver::new(members, movers, self.config.tick_work, shop);
-        // Each round parts a convoy or holds a carrier still, so the rounds end.
+        let (mut carried, mut number) = (vec![f64::NAN; movers], 0);
+        // Each round parts a convoy or shortens a step, in the end to nothing, so the rounds end.
         loop {
             let stops = solver.solve(shop);
             let broken = Vec::from_iter(convoys.extract_if(.., |&mut pair| {
@@ -119,17 +159,35 @@ impl Server {
                 pair.iter().any(|&index| stops[index].fraction < 1.0)
                     || !convoy::end_apart(first, second, shop.collider())
             }));
-            let mut is_settled = broken.is_empty();
-            broken.into_iter().for_each(|pair| solver.introduce(pair, shop));
-            for (index, stop) in stops.iter().enumerate().filter(|(_, it)| it.fraction > 0.0) {
-                if let Err(error) = check_border(&vessels[index].carrier, &entrants[index], stop) {
-                    solver.cap(index, Stop { fraction: 0.0, end: End::Refused(error) });
-                    is_settled = false;
+            let mut ends = Vec::with_capacity(movers);
+            for (index, stop) in stops.iter().enumerate() {
+                match end_pose(&vessels[index].carrier, &entrants[index], stop.fraction) {
+                    Ok(pose) => ends.push(pose),
+                    Err(error) => {
+                        solver.cap(index, Stop { fraction: 0.0, end: End::Refused(error) })
+                    }
                 }
             }
-            if is_settled {
-                return stops.into_iter().zip((0..movers).map(|it| solver.spent(it))).collect();
+            broken.iter().for_each(|&pair| solver.introduce(pair, shop));
+            if ends.len() < movers || !broken.is_empty() {
+                continue;
             }
+
+            let fractions = stops.iter().map(|stop| stop.fraction);
+            let changed =
+                Vec::from_iter(fractions.clone().zip(carried).map(|(new, old)| new != old));
+            let (members, stops, ends, changed) = (&solver.members, &stops, &ends, &changed);
+            let caps = Round { field, members, stops, ends, changed, number }.carry(riders, shop);
+            if caps.is_empty() {
+                let ending = |it| Ending {
+                    spent: solver.spent(it),
+                    stop: stops[it].clone(),
+                    pose: ends[it],
+                };
+                return (0..movers).map(ending).collect();
+            }
+            caps.into_iter().for_each(|(mover, stop)| solver.cap(mover, stop));
+            (carried, number) = (fractions.collect(), number + 1);
         }
     }
 }
@@ -149,14 +207,17 @@ fn separate_convoys(members: &mut [Member], movers: usize) -> Vec<[usize; 2]> {
     pairs
 }
 
+/// Where a mover ends, unless it may not be there.
 #[inline]
-fn check_border(carrier: &Carrier, mover: &Entrant, stop: &Stop) -> Result<(), CarrierError> {
-    // The pivot may lie far outside the cells, and must stay inside the border too.
-    let pose = carrier.pose().advanced(&mover.step, stop.fraction);
-    let furthest = mover.reach.min.amax().max(mover.reach.max.amax());
-    if furthest < f64::from(WORLD_BORDER) {
-        Ok(pose.map(drop)?)
-    } else {
-        Ok(carrier.check_border(&pose?)?)
+fn end_pose(carrier: &Carrier, mover: &Entrant, fraction: f64) -> Result<Pose, CarrierError> {
+    let pose = carrier.pose().advanced(&mover.step, fraction)?;
+    if fraction > 0.0 && carrier.revision() == u64::MAX {
+        return Err(CarrierError::Exhausted);
     }
+    if fraction > 0.0
+        && mover.reach.min.amax().max(mover.reach.max.amax()) >= f64::from(WORLD_BORDER) - 1.0
+    {
+        carrier.check_border(&pose)?;
+    }
+    Ok(pose)
 }

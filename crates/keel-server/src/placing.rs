@@ -69,7 +69,7 @@ impl Server {
         if place.area.count() > before.max(self.config.quotas.chunks_per_carrier) {
             return Err(keel_residency::Pause::TooManyChunks(place.area.count()).into());
         }
-        self.check_clear(host, &place.dimension, &Body::new(id.uuid, &hull, pose))?;
+        self.check_clear(host, &place.dimension, &Body::new(id.uuid, &hull, pose), |_| false)?;
         Ok(CellId { carrier: id, pos, epoch })
     }
 }

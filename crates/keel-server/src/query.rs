@@ -4,7 +4,7 @@ use keel_contact::{Aabb, Body, Collider, Scene};
 use keel_model::Uuid;
 use keel_voxel::{Key, ShapeKind};
 
-use crate::{Content, Host, Refusal, Server, bounds::Bounds, host::world, lanes::Workshop};
+use crate::{Actor, Content, Host, Refusal, Server, bounds::Bounds, host::world, lanes::Workshop};
 
 impl Server {
     /// Lends a collider and a scene of the terrain and of every carrier that reaches into
@@ -28,15 +28,29 @@ impl Server {
         Ok(ask(workshop.collider(), &Scene { terrain: Some(world), shapes, bodies: &bodies }))
     }
 
-    /// Refuses if `body` overlaps the terrain, or a carrier other than its own.
+    /// Refuses if `body` overlaps the terrain, a carrier other than its own, or an actor that is
+    /// not `exempt`.
     pub(crate) fn check_clear(
         &mut self,
         host: &dyn Host,
         dimension: &Key,
         body: &Body,
+        exempt: impl Fn(&Actor) -> bool,
     ) -> Result<(), Refusal> {
         let Some(within) = body.swept_bounds() else { return Ok(()) };
+        let mut actors = Vec::new();
+        world(host, dimension)?.actors(within.into(), &mut |actor| {
+            actors.extend(
+                actor.walker.bounds().ok().filter(|_| !exempt(actor)).map(|it| (actor.id, it)),
+            );
+        });
+        actors.sort_unstable_by_key(|&(id, _)| id);
         self.query(host, dimension, within, ShapeKind::Collision, |collider, scene| {
+            for (id, bounds) in actors {
+                if !collider.box_overlaps(&bounds, &Scene::of_bodies(&[*body]))?.is_empty() {
+                    return Err(Refusal::ActorInTheWay(id));
+                }
+            }
             let others = Vec::from_iter(scene.bodies.iter().filter(|it| it.id != body.id).copied());
             match collider.overlaps(body, &Scene { bodies: &others, ..*scene })? {
                 [] => Ok(()),

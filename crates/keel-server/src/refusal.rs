@@ -82,6 +82,9 @@ pub enum Refusal {
     /// This cell of the terrain or of a carrier is in the way.
     #[error("{place} is in the way at {1}", place = describe(.0))]
     Obstructed(Obstacle, BlockPos),
+    /// This actor is in the way.
+    #[error("actor {0} is in the way")]
+    ActorInTheWay(Uuid),
     /// The items do not all fit.
     #[error("there is no room for the items")]
     NoRoom,

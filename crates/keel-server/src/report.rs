@@ -36,6 +36,8 @@ pub struct Counters {
     pub saved: usize,
     /// Pairs of carriers that came near enough to be tested.
     pub pairs: usize,
+    /// Actors that could have been carried or pushed.
+    pub riders: usize,
     /// Boxes that contact queries tested.
     pub boxes: usize,
 }
@@ -45,7 +47,7 @@ pub struct Counters {
 pub struct Cost {
     /// Ticks in which it was asked to move.
     pub steps: u64,
-    /// Boxes that its steps tested.
+    /// Boxes that its steps and their riders tested.
     pub boxes: u64,
     /// Iterations that its turns needed.
     pub iterations: u64,
@@ -79,6 +81,8 @@ pub enum End {
     Clear,
     /// It stopped at this contact.
     Blocked(Hit),
+    /// It stopped rather than crush this actor.
+    Crushing(Uuid),
     /// Its chunks are not ready.
     Paused(Pause),
     /// A contact query had no answer.

@@ -34,6 +34,11 @@ pub(crate) struct Stop {
 
 impl Stop {
     pub const CLEAR: Self = Self { fraction: 1.0, end: End::Clear };
+
+    fn earlier(&self, other: &Self) -> Self {
+        let first = if other.fraction < self.fraction { other } else { self };
+        first.clone()
+    }
 }
 
 /// A mover's first sweep, and all the work that it has needed.
@@ -47,6 +52,8 @@ struct Attempt {
 pub(crate) struct Solver<'a> {
     pub members: Vec<Member<'a>>,
     attempts: Vec<Attempt>,
+    /// Where each must stop at the latest, for a reason other than contact.
+    caps: Vec<Stop>,
     /// What may still be spent on sweeping again.
     allowance: Work,
 }
@@ -75,16 +82,16 @@ impl<'a> Solver<'a> {
                 }
             }
         });
-        Self { members, attempts, allowance: quota }
+        Self { members, attempts, caps: vec![Stop::CLEAR; movers], allowance: quota }
     }
 
     pub fn spent(&self, mover: usize) -> Work {
         self.attempts[mover].spent
     }
 
-    /// Has a mover stop no later than this, for a reason other than contact.
+    /// Has a mover stop no later than this.
     pub fn cap(&mut self, mover: usize, stop: Stop) {
-        self.attempts[mover].stop = stop;
+        self.caps[mover] = self.caps[mover].earlier(&stop);
     }
 
     /// Makes two movers neighbours, which were not.
@@ -93,15 +100,15 @@ impl<'a> Solver<'a> {
             self.members[own].neighbours.push(other);
             let (terrain, others) = (shop.world, [self.members[other].body]);
             let stop = sweep(shop.collider(), terrain, &self.members[own].body, &others, 0.0);
-            if stop.fraction < self.attempts[own].stop.fraction {
-                self.attempts[own].stop = stop;
-            }
+            self.attempts[own].stop = self.attempts[own].stop.earlier(&stop);
         }
     }
 
     /// Where each mover stops.
     pub fn solve(&mut self, shop: &mut Workshop) -> Vec<Stop> {
-        let stops = Vec::from_iter(self.attempts.iter().map(|attempt| attempt.stop.clone()));
+        let stops =
+            self.attempts.iter().zip(&self.caps).map(|(first, cap)| first.stop.earlier(cap));
+        let stops = Vec::from_iter(stops);
         let mut run = Run { is_final: vec![false; stops.len()], stops, queue: BinaryHeap::new() };
         (0..run.stops.len()).for_each(|mover| run.enqueue(mover));
         while let Some(Reverse((time, mover))) = run.queue.pop() {
@@ -151,8 +158,8 @@ impl<'a> Solver<'a> {
     }
 
     fn sweep_again(&mut self, run: &Run, mover: usize, time: f64, shop: &mut Workshop) -> Stop {
-        let first = &self.attempts[mover].stop;
-        if first.end == End::Deferred || !spend(&mut self.allowance, Work::NONE) {
+        if self.attempts[mover].stop.end == End::Deferred || !spend(&mut self.allowance, Work::NONE)
+        {
             return Stop { fraction: time, end: End::Deferred };
         }
         let body = |index: usize| match run.stops.get(index).filter(|_| run.is_final[index]) {
@@ -161,11 +168,7 @@ impl<'a> Solver<'a> {
         };
         let others = Vec::from_iter(self.members[mover].neighbours.iter().copied().map(body));
         let (terrain, collider) = (shop.world, shop.collider());
-        let mut stop = sweep(collider, terrain, &body(mover), &others, time);
-        // A cap still holds. A contact with a carrier that has since stopped may not.
-        if !matches!(first.end, End::Blocked(_) | End::Clear) && first.fraction <= stop.fraction {
-            stop = first.clone();
-        }
+        let stop = sweep(collider, terrain, &body(mover), &others, time).earlier(&self.caps[mover]);
         let (spent, total) = (collider.spent(), &mut self.attempts[mover].spent);
         (total.boxes, total.iterations) =
             (total.boxes + spent.boxes, total.iterations + spent.iterations);

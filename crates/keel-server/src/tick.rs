@@ -7,7 +7,7 @@ use keel_voxel::{Key, ShapeKind};
 
 use crate::{
     Action, Caller, CarrierId, Content, End, Host, Motion, Refusal, Server, TickReport,
-    motion::Entrant, transaction::Undo,
+    actor::SURROUNDINGS, motion::Entrant, transaction::Undo,
 };
 
 /// A moving carrier asks for the chunks that it would reach in so many ticks.
@@ -51,9 +51,7 @@ impl Server {
         let mut movers = BTreeMap::<Key, Vec<Entrant>>::new();
         busy.retain(|&uuid| self.admit_to_tick(host, content, uuid, &mut movers, &mut report));
         for (dimension, movers) in movers {
-            if let Some(world) = host.world(&dimension) {
-                self.move_carriers(world, content, &dimension, movers, &mut report);
-            }
+            self.move_carriers(host, content, &dimension, movers, &mut report);
         }
         report.motions.sort_by_key(|motion| motion.carrier.uuid.as_u128());
         busy.into_iter().for_each(|uuid| self.run_machines(content, uuid, &mut report));
@@ -76,28 +74,28 @@ impl Server {
         let Some(vessel) = self.fleet.loaded_mut(uuid) else { return false };
         vessel.is_busy = false;
         let (step, has_work) = (vessel.step.take(), !vessel.machinery.is_idle());
-        let (mut reach, dimension) = (vessel.bounds(), vessel.dimension().clone());
-        let (mut area, mut ahead) = (reach.area(), reach.area());
+        let (bounds, dimension) = (vessel.bounds(), vessel.dimension().clone());
+        let mut entrant = Entrant::still(vessel.id(), bounds);
+        let (mut area, mut ahead) = (bounds.area(), bounds.area());
         let terrain_reach = host.world(&dimension).map(|world| world.reach());
         if let Some((step, terrain_reach)) = step.zip(terrain_reach) {
             let body = vessel.body(ShapeKind::Collision, content).stepping(step);
-            let still = reach;
-            reach = still.swept(&body.pose, &step);
-            self.top_speed =
-                self.top_speed.max((reach.max - still.max).sup(&(still.min - reach.min)).amax());
+            let reach = bounds.swept(&body.pose, &step);
+            let travel = (reach.max - bounds.max).sup(&(bounds.min - reach.min)).amax();
+            let last_step = vessel.last_step(self.now - 1);
+            entrant = Entrant { step, last_step, reach, room: reach, travel, ..entrant };
             let read = body.swept_bounds().map_or(reach, |solid| reach.union(solid.into()));
             let read = read.grown(terrain_reach);
-            (area, ahead) = (read.area(), read.stretched(step.translation() * TICKS_AHEAD).area());
+            let soon = read.stretched(step.translation() * TICKS_AHEAD).grown(2.0 * SURROUNDINGS);
+            (area, ahead) = (read.area(), soon.area());
         }
         let needed = Place { dimension, area };
         let covered = self.residency.cover(uuid, &needed, ahead, host);
         let Err(pause) = covered.and(terrain_reach.map(drop).ok_or(Pause::NotResident)) else {
-            if let Some(step) = step {
-                movers.entry(needed.dimension.clone()).or_default().push(Entrant {
-                    uuid,
-                    step,
-                    reach,
-                });
+            vessel.covered_at = Some(self.now);
+            if step.is_some() {
+                self.top_speed = self.top_speed.max(entrant.travel);
+                movers.entry(needed.dimension.clone()).or_default().push(entrant);
                 self.residency.place(uuid, needed);
             }
             return has_work;

@@ -8,7 +8,7 @@ use keel_model::{Limits, Step, Uuid, Vec3};
 use keel_store::Holder;
 use keel_voxel::{BlockPos, Key};
 
-use crate::{Content, Host, Refusal, Server, vessel::Vessel, world_level::WorldWrite};
+use crate::{Actor, Content, Host, Refusal, Server, vessel::Vessel, world_level::WorldWrite};
 
 /// An open savepoint. No tick or save can run until the outermost one is closed.
 #[derive(Debug)]
@@ -41,6 +41,8 @@ struct Mark {
 pub(crate) enum Undo {
     World(Key, Vec<WorldWrite>),
     Inventory(Holder, Vec<Option<Stack>>),
+    /// An actor as it was, and the dimensions from and to which it went.
+    Transferred(Box<Actor>, Key, Key),
     Created(Uuid),
     Removed(Box<Vessel>),
     /// A savepoint of the carrier's own is open.
@@ -180,6 +182,7 @@ impl Server {
                 }
             }
             Undo::Inventory(holder, slots) => host.set_inventory(&holder, slots),
+            Undo::Transferred(actor, from, to) => host.transfer_actor(&actor, &to, &from),
             Undo::Created(uuid) => _ = self.fleet.remove(uuid),
             Undo::Removed(vessel) => {
                 let uuid = vessel.id().uuid;

@@ -3,7 +3,7 @@ use std::{borrow::Cow, collections::VecDeque, sync::OnceLock};
 use foldhash::HashMap;
 use keel_adapters::Machinery;
 use keel_contact::{Body, Hull};
-use keel_model::{Carrier, Step, Uuid};
+use keel_model::{Carrier, Step, Uuid, Vec3};
 use keel_residency::Place;
 use keel_voxel::{BlockPos, Key, Shape, ShapeKind};
 
@@ -31,9 +31,11 @@ pub(crate) struct Vessel {
     /// Ticks in a row in which the contact quota refused its step.
     pub ticks_deferred: u32,
     /// The tick in which it last took part in motion, and its index there.
-    pub seat: (u64, usize),
+    pub entry: (u64, usize),
     /// The part of a step that it last took, and the tick of that.
     pub taken: (u64, Step),
+    /// The latest tick in which all its chunks were found ticking.
+    pub covered_at: Option<u64>,
     pub cost: Cost,
     /// Its revision when it was loaded.
     first_revision: u64,
@@ -53,10 +55,11 @@ impl Vessel {
             taken: (0, Step::STILL),
             carrier,
             step: None,
+            covered_at: None,
             is_busy: false,
             is_unsaved: false,
             ticks_deferred: 0,
-            seat: (0, 0),
+            entry: (0, 0),
             cost: Cost::default(),
         })
     }
@@ -109,6 +112,12 @@ impl Vessel {
     #[inline]
     pub fn last_step(&self, now: u64) -> Step {
         if self.taken.0 == now { self.taken.1 } else { Step::STILL }
+    }
+
+    /// How far its frame moved at a world point in the tick `now`.
+    pub fn velocity_at(&self, point: Vec3, now: u64) -> Vec3 {
+        let (step, pose) = (self.last_step(now), self.carrier.pose());
+        step.translation() + step.turn().cross(&(point - pose.translation() - pose.pivot()))
     }
 
     /// The revision from which a cell is known to have looked as it does.

@@ -3,7 +3,7 @@ use std::ops::Range;
 use keel_model::{Attachment, Bytes, ScheduledTick};
 use keel_voxel::{BlockPos, ChunkArea, StateId, Terrain, Unavailable};
 
-use crate::Caller;
+use crate::{Actor, Bounds, Caller};
 
 /// One dimension of the host's world.
 ///
@@ -40,6 +40,13 @@ pub trait World: Terrain {
     fn advance_clock(&mut self) -> Vec<ScheduledTick> {
         Vec::new()
     }
+
+    /// Calls `visit` once for each actor whose box meets `within`. Others may be visited too. Leave
+    /// out entities that carriers should pass through.
+    fn actors(&self, _within: Bounds, _visit: &mut dyn FnMut(&Actor)) {}
+
+    /// Takes an actor's new place, heading and berth, in the tick in which carriers moved it.
+    fn update_actor(&mut self, _actor: &Actor) {}
 
     /// This terrain, if several threads may read it at once.
     fn shared(&self) -> Option<&(dyn Terrain + Sync)> {

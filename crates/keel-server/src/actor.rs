@@ -1,0 +1,94 @@
+//! The host's entities, as far as carriers concern them. The host owns and saves them.
+
+use keel_contact::{Carried, Walker};
+use keel_model::{Epoch, Pose, Uuid, Vec3};
+use keel_voxel::BlockPos;
+
+use crate::{CarrierId, bounds::Bounds};
+
+/// How far outside a carrier's cells an airborne rider stays in its frame. A jump peaks at half.
+pub(crate) const SURROUNDINGS: f64 = 2.5;
+
+/// Anything that carriers carry and push: a player, a mob or a dropped item.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Actor {
+    /// Names it to the host.
+    pub id: Uuid,
+    /// Its place, size and velocity. With a berth, the velocity is relative to the deck.
+    pub walker: Walker,
+    /// Which way it faces: 0 is +Z and 90 is −X. It turns with its deck.
+    pub yaw_degrees: f32,
+    /// That of the block that it stands on.
+    pub friction: f32,
+    /// The deck that it rides. Save it with the actor, and clear it when teleporting the actor.
+    pub berth: Option<Berth>,
+}
+
+/// Where an actor is on a carrier.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Berth {
+    /// Which carrier.
+    pub carrier: CarrierId,
+    /// The actor's feet, in the carrier's coordinates.
+    pub local: Vec3,
+    /// What keeps it there.
+    pub hold: Hold,
+}
+
+/// What keeps an actor in a carrier's frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    /// It stands on the deck.
+    Standing,
+    /// It has jumped or fallen, and has not yet landed or left the carrier's surroundings.
+    Airborne,
+    /// It is a passenger of the cell at this position and epoch. It is fixed to its place, and
+    /// collides with nothing.
+    Seated(BlockPos, Epoch),
+}
+
+impl Actor {
+    /// An actor on no deck, facing +Z.
+    pub fn new(id: Uuid, walker: Walker) -> Self {
+        Self { id, walker, yaw_degrees: 0.0, friction: Walker::USUAL_FRICTION, berth: None }
+    }
+
+    /// Gets up from its seat, if it has one, and stays with the deck.
+    pub fn leave_seat(&mut self) {
+        if let Some(berth @ Berth { hold: Hold::Seated(..), .. }) = &mut self.berth {
+            berth.hold = Hold::Airborne;
+        }
+    }
+
+    /// Its box. Unlike [`Walker::bounds`], this checks nothing.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        let (feet, half) = (self.walker.feet, f64::from(self.walker.gait.width) / 2.0);
+        let height = self.walker.gait.height.into();
+        Bounds { min: feet - Vec3::new(half, 0.0, half), max: feet + Vec3::new(half, height, half) }
+    }
+
+    #[inline]
+    pub(crate) fn deck(&self) -> Option<CarrierId> {
+        self.berth.map(|berth| berth.carrier)
+    }
+
+    #[inline]
+    pub(crate) fn is_seated(&self) -> bool {
+        matches!(self.berth, Some(Berth { hold: Hold::Seated(..), .. }))
+    }
+
+    #[inline]
+    pub(crate) fn ride(&mut self, carried: &Carried) {
+        self.walker.ride(carried);
+        if carried.turn_radians != 0.0 {
+            self.yaw_degrees =
+                (f64::from(self.yaw_degrees) + carried.yaw_degrees()).rem_euclid(360.0) as f32;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn board(&mut self, carrier: CarrierId, pose: &Pose, hold: Hold) {
+        self.berth = Some(Berth { carrier, local: pose.local_from_world(self.walker.feet), hold });
+    }
+}

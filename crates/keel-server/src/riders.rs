@@ -1,0 +1,203 @@
+//! The actors that this tick's steps carry or push.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+use keel_contact::{Body, Carried, Carry, Collider, Obstacle, Scene, Support};
+use keel_model::{Pose, Step, Uuid, Vec3};
+use keel_voxel::Terrain;
+
+use crate::{
+    Actor, End, Hold, World,
+    actor::SURROUNDINGS,
+    lanes::Workshop,
+    motion::{Entrant, Field},
+    solver::{Member, Stop},
+};
+
+/// After so many rounds of shortening steps, a carrier that still crushes is held still.
+const PATIENCE: usize = 6;
+
+pub(crate) struct Rider {
+    pub before: Actor,
+    pub after: Actor,
+    /// The mover that found it first, and any others.
+    pub mover: usize,
+    others: Vec<usize>,
+    trouble: Option<Box<Trouble>>,
+    pub boxes: usize,
+}
+
+/// The movers that must stop for a rider's sake, and where.
+struct Trouble {
+    movers: Vec<usize>,
+    stop: Stop,
+}
+
+/// Finds the actors that each mover could carry or push, and notes the room that they need.
+pub(crate) fn gather(world: &dyn World, movers: &mut [Entrant]) -> Vec<Rider> {
+    let (mut riders, mut indices) = (Vec::<Rider>::new(), HashMap::<Uuid, usize>::default());
+    for (mover, Entrant { id, reach, travel, room, .. }) in movers.iter_mut().enumerate() {
+        // The surroundings turn with the carrier, so their corners reach further.
+        world.actors(reach.grown(2.0 * SURROUNDINGS), &mut |actor| {
+            let bounds = actor.bounds();
+            let is_over = bounds.stretched(Vec3::y() * -SURROUNDINGS).meets(reach);
+            let concerns = actor.deck() == Some(*id) || is_over && !actor.is_seated();
+            // An actor with invalid values fails its own moves too, and is left alone.
+            if !concerns || actor.walker.bounds().is_err() {
+                return;
+            }
+            *room = room.union(bounds.grown(leeway(*travel)));
+            match indices.entry(actor.id) {
+                Entry::Occupied(index) => riders[*index.get()].others.push(mover),
+                Entry::Vacant(index) => {
+                    index.insert(riders.len());
+                    let (before, after, others) = (*actor, *actor, Vec::new());
+                    riders.push(Rider { before, after, mover, others, trouble: None, boxes: 0 });
+                }
+            }
+        });
+    }
+    riders
+}
+
+/// How far a rider may go with or before a mover whose parts go `travel` along each axis.
+#[inline]
+fn leeway(travel: f64) -> f64 {
+    2.0 * travel + SURROUNDINGS
+}
+
+/// The steps as they stand in one round.
+pub(crate) struct Round<'a> {
+    pub field: &'a Field,
+    pub members: &'a [Member<'a>],
+    pub stops: &'a [Stop],
+    /// Where each mover ends.
+    pub ends: &'a [Pose],
+    /// Whether each mover's fraction differs from that of the round before.
+    pub changed: &'a [bool],
+    pub number: usize,
+}
+
+/// One rider's scene.
+#[derive(Default)]
+struct Lists<'a> {
+    indices: Vec<usize>,
+    bodies: Vec<Body<'a>>,
+    fractions: Vec<f64>,
+}
+
+impl<'a> Round<'a> {
+    /// Works out where each rider ends, and lists the stops that are needed if any has no room.
+    pub fn carry(&self, riders: &mut [Rider], shop: &mut Workshop) -> Vec<(usize, Stop)> {
+        shop.run(riders, |collider, terrain, _, riders| {
+            let mut lists = Lists::default();
+            riders
+                .iter_mut()
+                .for_each(|rider| self.carry_one(rider, collider, terrain, &mut lists));
+        });
+        let mut caps = Vec::new();
+        for Trouble { movers, stop } in riders.iter().filter_map(|rider| rider.trouble.as_deref()) {
+            for &mover in movers.iter().filter(|&&mover| self.fraction(mover) > 0.0) {
+                let shortens = stop.fraction < self.fraction(mover) && self.number < PATIENCE;
+                let fraction = if shortens { stop.fraction } else { 0.0 };
+                caps.push((mover, Stop { fraction, ..stop.clone() }));
+            }
+        }
+        caps
+    }
+
+    #[inline]
+    fn fraction(&self, member: usize) -> f64 {
+        self.stops.get(member).map_or(0.0, |stop| stop.fraction)
+    }
+
+    fn carry_one(
+        &self,
+        rider: &mut Rider,
+        collider: &mut Collider,
+        terrain: &dyn Terrain,
+        lists: &mut Lists<'a>,
+    ) {
+        let (Lists { indices, bodies, fractions }, entrants) = (lists, &self.field.entrants);
+        let movers = || std::iter::once(rider.mover).chain(rider.others.iter().copied());
+        let leeway = leeway(movers().map(|mover| entrants[mover].travel).fold(0.0, f64::max));
+        let room = rider.before.bounds().grown(leeway);
+        indices.clear();
+        for mover in movers() {
+            indices.push(mover);
+            indices.extend(
+                self.field.around[mover].iter().filter(|&&it| entrants[it].reach.meets(&room)),
+            );
+        }
+        indices.sort_unstable();
+        indices.dedup();
+        if self.number > 0 && !indices.iter().any(|&index| self.changed.get(index) == Some(&true)) {
+            return;
+        }
+        bodies.clear();
+        bodies.extend(indices.iter().map(|&index| self.members[index].body));
+        fractions.clear();
+        fractions.extend(indices.iter().map(|&index| self.fraction(index)));
+        let scene = Scene { bodies, ..Scene::of_terrain(terrain) };
+        let index_of =
+            |uuid| indices.iter().copied().find(|&index| entrants[index].id.uuid == uuid);
+
+        (rider.after, rider.trouble) = (rider.before, None);
+        let actor = &mut rider.after;
+        let Ok(bounds) = actor.walker.bounds() else { return };
+        let deck_of = |actor: &Actor| {
+            actor.deck().and_then(|id| index_of(id.uuid).filter(|&it| entrants[it].id == id))
+        };
+        if deck_of(actor).is_none()
+            && let Ok(Some(support)) = collider.support(&bounds, SURROUNDINGS, &scene)
+            && let Obstacle::Body(uuid) = support.obstacle
+            && let Some(deck) = index_of(uuid)
+        {
+            self.adopt(actor, deck, &support);
+        }
+        let deck = deck_of(actor);
+        let end = deck.map(|deck| self.ends.get(deck).unwrap_or(&self.members[deck].body.pose));
+        if let Some(((deck, end), berth)) =
+            deck.zip(end).zip(actor.berth).filter(|_| actor.is_seated())
+        {
+            let turn_radians = self.members[deck].body.step.turn().y * self.fraction(deck);
+            actor.ride(&Carried { displacement: Vec3::zeros(), turn_radians });
+            actor.walker.feet = end.world_from_local(berth.local);
+            return;
+        }
+
+        let carry =
+            collider.carry_box(&bounds, deck.map(|it| entrants[it].id.uuid), &scene, fractions);
+        rider.boxes += collider.spent().boxes;
+        let crushing = |fraction| Stop { fraction, end: End::Crushing(rider.before.id) };
+        let (movers, stop) = match carry {
+            Ok(Carry::Free(carried)) if carried.displacement.amax() <= leeway => {
+                actor.ride(&carried);
+                if let Some((berth, end)) = actor.berth.as_mut().zip(end) {
+                    berth.local = end.local_from_world(actor.walker.feet);
+                }
+                return;
+            }
+            // It would be flung further than its scene reaches.
+            Ok(Carry::Free(_)) => (indices.clone(), crushing(0.0)),
+            Ok(Carry::Crushed(crush)) => {
+                (crush.by.into_iter().filter_map(index_of).collect(), crushing(crush.fraction))
+            }
+            Err(halt) => (indices.clone(), Stop { fraction: 0.0, end: End::Halted(halt) }),
+        };
+        rider.trouble = Some(Box::new(Trouble { movers, stop }));
+    }
+
+    /// Gives a berth to an actor that stands on a deck, or is in the air over one that is setting
+    /// off. So assembly needs no handover, and leaves nobody behind.
+    fn adopt(&self, actor: &mut Actor, deck: usize, support: &Support) {
+        let Entrant { id, last_step, .. } = self.field.entrants[deck];
+        let pose = &self.members[deck].body.pose;
+        if support.gap <= Support::STANDING_GAP {
+            actor.board(id, pose, Hold::Standing);
+        } else if last_step == Step::STILL {
+            actor.board(id, pose, Hold::Airborne);
+        }
+    }
+}
