@@ -1,14 +1,15 @@
 //! Reads a structure file, and counts the collision boxes of each kind of block in it.
 //!
-//! `cargo run -p keel-builds --example count_boxes -- FILE`
+//! `cargo run -p keel-builds --example count_boxes -- [FILE]`, where the default is Keel's own ship.
 
 use std::{collections::BTreeMap, error::Error};
 
-use keel_builds::{BlockTable, Build};
-use keel_voxel::ShapeKind;
+use keel_builds::{BlockTable, Build, voxel::ShapeKind};
+
+const SHIP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/ship.nbt");
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let path = std::env::args_os().nth(1).ok_or("give the path of a structure file")?;
+    let path = std::env::args_os().nth(1).unwrap_or_else(|| SHIP.into());
     let mut table = BlockTable::vanilla();
     let (build, report) = Build::read(&std::fs::read(path)?, &mut table)?;
     println!("{} file of size {:?}", report.format.name(), build.size());

@@ -7,6 +7,9 @@ pub enum Error {
     /// The bytes are not NBT, or not NBT of a format that this crate reads.
     #[error("not a structure, Sponge, Litematica, MCEdit or Bedrock structure file")]
     UnknownFormat,
+    /// There are no bytes at all.
+    #[error("the file is empty")]
+    Empty,
     /// The bytes end in the middle of something.
     #[error("the file is truncated")]
     Truncated,

@@ -8,8 +8,8 @@
 //! Knows nothing of paths, motion or contact.
 //!
 //! ```
+//! use keel_builds::voxel::{BlockPos, ShapeKind};
 //! use keel_builds::{BlockTable, Build, Cell, OutputFormat};
-//! use keel_voxel::{BlockPos, ShapeKind};
 //!
 //! let mut table = BlockTable::vanilla();
 //! let state = table.intern("oak_stairs[facing=east]")?;
@@ -44,5 +44,7 @@ pub use build::{Build, Cell};
 pub use error::{Bound, Error};
 pub use formats::{Format, OutputFormat};
 pub use item::Item;
+pub use keel_model as model;
+pub use keel_voxel as voxel;
 pub use report::{Omission, Report};
 pub use table::BlockTable;

@@ -68,19 +68,13 @@ pub(crate) fn read(file: &[u8], table: &mut BlockTable) -> Result<(Build, Report
     Bound::Bytes.admit(file.len())?;
     let inflated;
     let root = match file {
-        [] | [0x1f] => return Err(Error::Truncated),
+        [] => return Err(Error::Empty),
+        [0x1f] => return Err(Error::Truncated),
         [0x1f, 0x8b, ..] => {
             inflated = inflate(file)?;
-            if inflated.first() != Some(&10) {
-                return Err(Error::UnknownFormat);
-            }
-            nbt::parse_java(&inflated)?
+            parse_either_edition(&inflated)?
         }
-        // The first name, the root's or else its first tag's, is short: its length shows the
-        // byte order.
-        [10, 1..=255, 0, ..] | [10, 0, 0, 1..=12, 1..=255, 0, ..] => nbt::parse_bedrock(file)?,
-        [10, ..] => nbt::parse_java(file)?,
-        _ => return Err(Error::UnknownFormat),
+        _ => parse_either_edition(file)?,
     };
     let root = root.get("Schematic").unwrap_or(&root);
     let has = |name| root.contains(name);
@@ -105,6 +99,16 @@ pub(crate) fn read(file: &[u8], table: &mut BlockTable) -> Result<(Build, Report
     };
     let data_version = draft.data_version.unwrap_or(table.data_version());
     draft.finish(format, table, |state| renames::modernise_from(data_version, state))
+}
+
+/// The first name, the root's or else its first tag's, is short: its length shows the byte order,
+/// and tells NBT from text that starts with a line feed.
+fn parse_either_edition(plain: &[u8]) -> Result<Compound<'_>, Error> {
+    match plain {
+        [10, 1..=255, 0, ..] | [10, 0, 0, 1..=12, 1..=255, 0, ..] => nbt::parse_bedrock(plain),
+        [10] | [10, 0, ..] => nbt::parse_java(plain),
+        _ => Err(Error::UnknownFormat),
+    }
 }
 
 fn inflate(file: &[u8]) -> Result<Vec<u8>, Error> {

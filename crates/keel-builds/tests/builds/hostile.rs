@@ -21,15 +21,32 @@ fn a_file_cut_anywhere_is_called_truncated() {
     let gzipped = gzip(&java(&structure())[..]);
     for file in samples().map(|(_, file)| file).into_iter().chain([gzipped]) {
         // Shorter than this, a file does not show its byte order.
-        for length in (0..4).chain(6..file.len()) {
+        for length in (1..4).chain(6..file.len()) {
             assert_eq!(refusal(&file[..length]), Error::Truncated, "{length} of {}", file.len());
         }
     }
 }
 
 #[test]
+fn an_empty_file_is_called_empty() {
+    assert_eq!(refusal(&[]), Error::Empty);
+}
+
+#[test]
+fn every_format_reads_the_same_gzipped() {
+    for (_, file) in samples() {
+        assert_eq!(Loaded::new(&gzip(&file[..])).build, Loaded::new(&file).build);
+    }
+}
+
+#[test]
 fn other_files_are_of_no_known_format() {
-    for file in [b"PK\x03\x04".to_vec(), gzip(&b"text"[..]), java(&nbt!({"Data": {"Time": 1}}))] {
+    for file in [
+        b"PK\x03\x04".to_vec(),
+        b"\n\n\n<!DOCTYPE html>".to_vec(),
+        gzip(&b"text"[..]),
+        java(&nbt!({"Data": {"Time": 1}})),
+    ] {
         assert_eq!(refusal(&file), Error::UnknownFormat);
     }
 }
