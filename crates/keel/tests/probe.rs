@@ -2,7 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader, Seek, Write},
-    process::{Command, Stdio},
+    process::{Command, Output, Stdio},
     sync::mpsc,
     thread,
     time::Duration,
@@ -16,12 +16,16 @@ fn command(flags: &[&str]) -> Command {
     command
 }
 
-/// Whether the run succeeded, and what it printed.
-fn probe(flags: &[&str], input: impl AsRef<[u8]>) -> (bool, String) {
+fn run(flags: &[&str], input: impl AsRef<[u8]>) -> Output {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input.as_ref()).unwrap();
     file.rewind().unwrap();
-    let output = command(flags).stdin(file).output().unwrap();
+    command(flags).stdin(file).output().unwrap()
+}
+
+/// Whether the run succeeded, and what it printed.
+fn probe(flags: &[&str], input: impl AsRef<[u8]>) -> (bool, String) {
+    let output = run(flags, input);
     assert_eq!(output.status.success(), output.stderr.is_empty());
     (output.status.success(), String::from_utf8(output.stdout).unwrap())
 }
@@ -142,6 +146,34 @@ fn a_malformed_line_is_answered_and_fails_the_run_only_at_the_end() {
     let (succeeded, output) = probe(&[], input);
     assert!(!succeeded);
     insta::assert_snapshot!(output);
+}
+
+#[test]
+fn a_failed_run_names_its_first_fault() {
+    let good = question(json!({}));
+    let error = |input: String| String::from_utf8(run(&[], input).stderr).unwrap();
+    let fault = "error: line 2 is malformed: it is not a JSON object";
+    assert_eq!(error(format!("{good}[{}]", good.trim_end())), format!("{fault}\n"));
+    assert_eq!(
+        error(format!("{good}7\n{{")),
+        format!("{fault} (the first of 2 malformed lines)\n")
+    );
+}
+
+#[test]
+fn a_rotation_must_name_its_components() {
+    let mut other = other_at(20.0);
+    other["rotation"] = json!([0, 0, 0, 1]);
+    for changes in [json!({"rotation": [0, 0, 0, 1]}), json!({"others": [other]})] {
+        let (succeeded, output) = probe(&[], question(changes));
+        assert!(!succeeded && output.contains("with the fields w, x, y and z"), "{output}");
+    }
+}
+
+#[test]
+fn a_byte_order_mark_is_skipped() {
+    let plain = question(json!({}));
+    assert_eq!(probe(&[], format!("\u{feff}{plain}")), probe(&[], plain));
 }
 
 #[test]

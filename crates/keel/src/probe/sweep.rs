@@ -31,8 +31,7 @@ struct Question {
     terrain: Vec<Block>,
     pivot: [f64; 3],
     translation: [f64; 3],
-    #[serde(with = "QuatFields")]
-    rotation: Quat,
+    rotation: NamedQuat,
     step: Motion,
     others: Option<Vec<Placed>>,
 }
@@ -42,8 +41,15 @@ struct Placed {
     cells: Vec<Block>,
     pivot: [f64; 3],
     translation: [f64; 3],
-    #[serde(with = "QuatFields")]
-    rotation: Quat,
+    rotation: NamedQuat,
+}
+
+/// Flattening refuses a bare list, in which `w` could be first or last.
+#[derive(Deserialize)]
+#[serde(expecting = "a rotation with the fields w, x, y and z")]
+struct NamedQuat {
+    #[serde(flatten, with = "QuatFields")]
+    quat: Quat,
 }
 
 #[derive(Deserialize)]
@@ -133,7 +139,7 @@ fn position(&(x, y, z, _): &Block) -> BlockPos {
 
 impl Placed {
     fn build(&self, id: usize, shapes: &Shapes, limits: &Limits) -> Result<(Carrier, Hull)> {
-        let rotation = Rotation::new(self.rotation)?;
+        let rotation = Rotation::new(self.rotation.quat)?;
         let pose = Pose::new(self.translation.into(), self.pivot.into(), rotation)?;
         let uuid = Uuid::from_u128(id as u128);
         let identity = Identity { uuid, generation: 1, dimension: "keel:probe".parse()? };
