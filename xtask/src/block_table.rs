@@ -121,6 +121,7 @@ fn block_table(source: &Path) -> Result<String> {
             ShapeIds::Shared(id) => std::slice::from_ref(id),
             ShapeIds::PerState(ids) => ids,
         };
+        check_counts(block, ids.len())?;
         let mut run = Vec::new();
         for id in ids {
             let boxes = collisions.shapes.get(id).context("a shape is missing")?;
@@ -153,6 +154,17 @@ fn block_table(source: &Path) -> Result<String> {
     Ok(table + &block_lines)
 }
 
+/// The table stores no ids, so one miscounted block would shift those of all the later ones.
+fn check_counts(block: &Block, shapes: usize) -> Result<()> {
+    let Block { name, min_state_id, max_state_id, .. } = block;
+    let states = (*min_state_id..=*max_state_id).count();
+    let values = block.states.iter().map(|property| property.values.as_ref().map_or(2, Vec::len));
+    let spelled: usize = values.product();
+    ensure!(spelled == states, "{name} has {states} states, but its properties make {spelled}");
+    ensure!(shapes == 1 || shapes == states, "{name} has {states} states, but {shapes} shapes");
+    Ok(())
+}
+
 fn shape_line(boxes: &[[f64; 6]]) -> Result<String> {
     let mut line = String::new();
     for corners in boxes {
@@ -180,4 +192,26 @@ fn legacy_table(source: &Path) -> Result<String> {
         writeln!(table, "{id} {data} {}", state.trim_start_matches("minecraft:"))?;
     }
     Ok(table)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_block_must_have_as_many_states_as_its_properties_and_shapes_say() {
+        let fault = |last_id: usize, shapes| {
+            let slab = json!({
+                "name": "slab", "minStateId": 10, "maxStateId": last_id, "defaultState": 10,
+                "states": [{"name": "type", "values": ["top", "bottom", "double"]}, {"name": "wet"}],
+            });
+            let outcome = check_counts(&serde_json::from_value(slab).unwrap(), shapes);
+            outcome.err().map(|error| error.to_string())
+        };
+        assert_eq!([fault(15, 1), fault(15, 6)], [None, None]);
+        assert_eq!(fault(16, 1).unwrap(), "slab has 7 states, but its properties make 6");
+        assert_eq!(fault(15, 3).unwrap(), "slab has 6 states, but 3 shapes");
+    }
 }
