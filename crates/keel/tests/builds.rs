@@ -117,3 +117,71 @@ fn a_closed_pipe_ends_the_command_quietly() {
     let output = folder.command("inspect raft.nbt").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn a_read_only_file_is_not_replaced() {
+    let folder = Folder::with_raft_of_length(4);
+    folder.write("kept.nbt", b"keep me");
+    let path = folder.0.path().join("kept.nbt");
+    let mut permissions = fs::metadata(&path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    let refusal = "exit 1\n--\nerror: cannot write \"kept.nbt\": it is read-only\n";
+    assert_eq!(folder.keel("convert raft.nbt kept.nbt"), refusal);
+    assert_eq!(fs::read(path).unwrap(), b"keep me");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_broken_link_is_not_replaced() {
+    let folder = Folder::with_raft_of_length(4);
+    let link = folder.0.path().join("link.nbt");
+    std::os::unix::fs::symlink("unmounted/raft.nbt", &link).unwrap();
+    assert_eq!(
+        folder.keel("convert raft.nbt link.nbt"),
+        "exit 1\n--\nerror: cannot write \"link.nbt\": it is a link that leads to no file\n"
+    );
+    assert!(link.is_symlink());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_named_pipe_is_written_to_and_not_replaced() {
+    let folder = Folder::with_raft_of_length(4);
+    let pipe = folder.0.path().join("pipe.nbt");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let reader = std::thread::spawn({
+        let pipe = pipe.clone();
+        || fs::read(pipe).unwrap()
+    });
+    for output in ["pipe.nbt", "file.nbt"] {
+        assert!(folder.keel(&format!("convert raft.nbt {output}")).starts_with("exit 0"));
+    }
+    assert!(!pipe.is_file());
+    assert_eq!(reader.join().unwrap(), fs::read(folder.0.path().join("file.nbt")).unwrap());
+}
+
+#[test]
+fn convert_warns_that_java_cannot_read_a_bedrock_chest() {
+    // Little-endian NBT. A list starts with the kind and the number of its entries.
+    let text = |text: &str| [&[text.len() as u8, 0], text.as_bytes()].concat();
+    let tag = |kind: u8, name: &str, body: &[u8]| [&[kind], &text(name)[..], body].concat();
+    let compound = |name: &str, tags: &[Vec<u8>]| tag(10, name, &[tags.concat(), vec![0]].concat());
+    let chest = [vec![10, 1, 0, 0, 0], tag(8, "name", &text("chest")), vec![0]].concat();
+    let data = compound("0", &[compound("block_entity_data", &[])]);
+    let contents = [tag(9, "block_palette", &chest), compound("block_position_data", &[data])];
+    let structure = [
+        tag(9, "block_indices", &[9, 1, 0, 0, 0, 3, 1, 0, 0, 0, 0, 0, 0, 0]),
+        compound("palette", &[compound("default", &contents)]),
+    ];
+    let size = tag(9, "size", &[3, 3, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0]);
+
+    let folder = Folder::with_raft_of_length(4);
+    folder.write("chest.mcstructure", &compound("", &[size, compound("structure", &structure)]));
+    insta::assert_snapshot!(folder.keel("convert chest.mcstructure chest.nbt"), @r#"
+    exit 0
+    Wrote 1 cell to "chest.nbt"
+    --
+    Block entities with Bedrock's tags, which Java does not read: 1
+    "#);
+}
