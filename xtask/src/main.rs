@@ -4,6 +4,7 @@ mod bench;
 mod block_table;
 mod ci;
 mod conformance;
+mod crash;
 mod layering;
 mod ship;
 
@@ -22,6 +23,9 @@ enum Task {
     Conformance(conformance::Args),
     /// Time Keel beside its peers, in a release build
     Bench(bench::Args),
+    /// Cut the power to the sandbox and kill it, and check that each item keeps one owner
+    #[command(disable_help_flag = true)]
+    Crash(crash::Args),
     /// Regenerate the embedded block table from the `minecraft-data` package
     BlockTable(block_table::Args),
     /// Regenerate the ship that `keel sail` uses by default
@@ -34,6 +38,7 @@ fn main() -> anyhow::Result<()> {
         Task::Layering => layering::run(),
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Crash(args) => crash::run(&args),
         Task::BlockTable(args) => block_table::run(&args),
         Task::Ship => ship::run(),
     }

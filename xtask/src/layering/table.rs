@@ -76,6 +76,7 @@ pub(super) const LAYERS: &[Layer] = &[
     application("keel-sandbox"),
     layer("keel-client", &["keel-draw", "keel-sandbox"], &[]),
     application("keel"),
+    layer("keel-crash", &["keel-sandbox"], &[]),
     layer(ORACLE, &[], &[]),
     application("xtask"),
 ];

@@ -1,0 +1,95 @@
+//! Histories that each make one kind of transfer, and follow it until every file has caught up.
+
+use crate::{
+    Action::{self, *},
+    History,
+    Spot::{Aboard, Block, Player},
+    Weakness,
+    arena::*,
+};
+
+/// Long enough for a commit, the saves of its holders and their sync.
+const SETTLE: &[Action] = &[Tick; 5];
+/// Long enough for a hopper to move two items.
+const FLOW: &[Action] = &[Tick; 12];
+const SHIP_AFLOAT: &[Action] = &[Assemble(SHIP), Save];
+const ACROSS: Action = Move(Block(WEST_CHEST), Block(EAST_CHEST), 2);
+const FEED_HOPPER: Action = Move(Block(EAST_CHEST), Block(HOPPER), 2);
+
+fn script(name: &str, autosave_ticks: u64, parts: &[&[Action]]) -> History {
+    History { name: name.into(), autosave_ticks, actions: parts.concat(), is_scripted: true }
+}
+
+/// Forty cells in two regions, with a chest of 64 items, are assembled and set down again.
+pub fn assembly_and_disassembly() -> History {
+    let (up, down) = ([Assemble(SHIP)], [Disassemble(0)]);
+    script("assembly and disassembly", 1, &[&up, SETTLE, &down, SETTLE, &[Save]])
+}
+
+/// Nine carriers are saved, one crosses into another chunk, and they are saved again.
+pub fn one_of_nine_moves() -> History {
+    // The first lies against the border, with nothing in its way once its neighbour has gone.
+    let cells = [[3, 0, 0], [4, 0, 0]].into_iter().chain((0..8).map(|x| [x, 0, 2]));
+    let chips = Vec::from_iter(cells.map(|offset| Chip { berth: SHIP, offset }));
+    script("one of nine moves", 0, &[&chips, &[Destroy(1), Save, Sail(0, 1.0), Tick, Save]])
+}
+
+/// Each other kind of transfer.
+pub fn transfers() -> Vec<History> {
+    let [first, second] = PLAYERS;
+    let afloat = |name, steps: &[Action]| script(name, 1, &[SHIP_AFLOAT, steps, SETTLE, &[Save]]);
+    let errands = [
+        Move(Aboard(0), Player(first), 9),
+        Tick,
+        Move(Player(first), Player(second), 5),
+        Tick,
+        Move(Player(second), Block(EAST_CHEST), 3),
+        Leave(second),
+        Tick,
+        Move(Block(EAST_CHEST), Aboard(0), 4),
+    ];
+    let mine = |cell, into| Mine { carrier: 0, cell, into };
+    let fill = DOUBLE_CHESTS.map(|chest| Move(Block(WEST_CHEST), Block(chest), 2));
+    let parking = [Assemble(BARGE), Tick, Edit(LOGBOOKS[3]), Park(NETHER), Tick, Unpark(NETHER)];
+    let unloading = [Assemble(BARGE), Edit(LOGBOOKS[3]), Attend(NETHER, false)];
+    vec![
+        afloat("players, chests and a carrier", &errands),
+        afloat("mining", &[mine(0, Some(first)), Tick, mine(30, None)]),
+        afloat("destruction", &[Destroy(0)]),
+        afloat("another dimension", &[Send(0, EMPTY_BERTH), Tick, Tick, Disassemble(0)]),
+        script("dismantling", 1, &[&[Assemble(BARGE), Tick, Dismantle(0, first)], SETTLE]),
+        script("a hopper between chunks", 1, &[&[FEED_HOPPER], FLOW, SETTLE]),
+        script("hoppers under double chests", 1, &[&fill, FLOW]),
+        script("parking", 0, &[&parking, SETTLE, &[Disassemble(0), Save]]),
+        script("unloading", 0, &[&unloading, FLOW, &[Attend(NETHER, true)], SETTLE]),
+    ]
+}
+
+/// An assembly's commit ends in `crash`, and the recovery from that in `again`.
+pub fn crashed_commit(crash: Action, again: Option<Action>) -> History {
+    let name = format!("a commit that ends in {crash:?} and {again:?}");
+    script(&name, 1, &[&[Assemble(SHIP), Tick, Tick, crash], again.as_slice(), SETTLE])
+}
+
+/// The shortest way known to make a weakness show.
+pub fn counter_example(weakness: Weakness) -> History {
+    let name = &format!("the counter-example to {weakness:?}");
+    let [west, east, ..] = LOGBOOKS.map(Edit);
+    // Leaves the ship's chunks written, and not yet synced.
+    let written = &[Assemble(SHIP), Tick, Tick, Tick];
+    match weakness {
+        // A failed commit is a late one, so the chunks' files overtake it.
+        Weakness::NoGate => script(name, 1, &[&[Assemble(SHIP), Tick, Fail(0)], SETTLE]),
+        Weakness::CarrierAlone => script(name, 0, &[&[Assemble(SHIP), Tick, Tick]]),
+        // The sandbox writes no file after the hopper starts, so only a commit can be to blame.
+        Weakness::UnreportedMoves | Weakness::ReportedIfLinked => {
+            let aboard = [Move(Block(SINK), Aboard(0), 2), Tick, Tick];
+            script(name, 0, &[SHIP_AFLOAT, &[FEED_HOPPER], FLOW, &aboard])
+        }
+        Weakness::DropBeforeSync => script(name, 1, &[written, &[Save]]),
+        Weakness::DropOnReadBack => script(name, 1, &[written, &[Kill(0), Assemble(BARGE), Save]]),
+        Weakness::UnconditionalReplay => script(name, 1, &[&[ACROSS, Tick, east], SETTLE]),
+        Weakness::UnorderedSaves => script(name, 1, &[&[west, Tick, east, Tick, east], SETTLE]),
+        Weakness::NoSyncOnOpen => crashed_commit(Kill(1), None),
+    }
+}
