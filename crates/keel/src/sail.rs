@@ -1,32 +1,43 @@
-//! `keel sail`: steers a build through a generated canyon, and reports what that cost.
+//! `keel sail`: assembles a build in the sandbox, steers it through a canyon across a restart,
+//! lands it, and reports what that cost.
 
 mod canyon;
 mod course;
+mod dock;
+mod manifest;
 mod noise;
 mod pilot;
 mod plot;
 mod report;
 mod ship;
 mod silhouette;
+mod slipway;
 #[cfg(test)]
 mod tests;
 mod voyage;
+mod world;
 
 use std::{
     fs::File,
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use tempfile::TempDir;
 
 use crate::{build_file::BuildFile, output};
 use canyon::Canyon;
 use course::Course;
+use dock::Landing;
+use manifest::Manifest;
+use pilot::Pilot;
 use report::Report;
 use ship::Ship;
-use voyage::Voyage;
+use slipway::Slipway;
+use voyage::{Log, Voyage};
+use world::World;
 
 const OWN_SHIP: &[u8] = include_bytes!("../../../fixtures/ship.nbt");
 
@@ -47,32 +58,82 @@ pub(crate) struct Args {
     /// Picks the canyon
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
+    /// Keep the world in this folder, which must not hold one yet [default: a temporary folder]
+    #[arg(long, value_name = "DIR")]
+    world: Option<PathBuf>,
+    /// Leave the ship as a carrier at the end, and do not land it
+    #[arg(long)]
+    afloat: bool,
+}
+
+/// All that a finished voyage has to tell.
+struct Outcome {
+    log: Log,
+    landing: Option<Landing>,
+    before: Manifest,
+    after: Manifest,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let file = args.build.as_deref().map_or_else(|| BuildFile::parse(OWN_SHIP), BuildFile::load)?;
     io::stderr().write_all(file.notes().as_bytes())?;
-    let mut ship = Ship::new(&file.build, &file.table).context("cannot sail this build")?;
+    let ship = Ship::new(&file.build, &file.table).context("cannot sail this build")?;
     let cannot_plot = |path| format!("cannot write {path:?}");
     if let Some(path) = &args.plot {
         // Finds a bad path now, and leaves an old plot as it is until there is a new one.
         File::options().create(true).append(true).open(path).with_context(|| cannot_plot(path))?;
     }
 
-    let course = Course::new(&ship.plan, args.seed);
-    let canyon = Canyon::new(course, &file.table)?;
-    let mut voyage = Voyage::launch(&mut ship, course, &canyon)?;
+    let canyon = Canyon::new(Course::new(&ship.plan, args.seed), &file.table)?;
+    let outcome = match &args.world {
+        Some(folder) => play(args, folder, &file, &ship, &canyon)?,
+        None => {
+            let folder = TempDir::with_prefix("keel-sail-").context("cannot create a world")?;
+            play(args, folder.path(), &file, &ship, &canyon)?
+        }
+    };
+
+    if let Some(path) = &args.plot {
+        let picture = plot::draw(&outcome.log, &ship, &canyon, &file.table)?;
+        output::replace(path, &picture).with_context(|| cannot_plot(path))?;
+    }
+    let report = Report::new(&outcome, &ship, &canyon, &file);
+    let text = if args.json { serde_json::to_string(&report)? + "\n" } else { report.to_string() };
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
+fn play(
+    args: &Args,
+    folder: &Path,
+    file: &BuildFile,
+    ship: &Ship,
+    canyon: &Canyon,
+) -> Result<Outcome> {
+    let mut world = World::create(folder, canyon.clone(), ship)
+        .with_context(|| format!("cannot create a world in {folder:?}"))?;
+    let slipway = Slipway::paste(&mut world, &file.build, &file.table)?;
+    let before = Manifest::of_slipway(&mut world, slipway, file)?;
+    let pilot = Pilot::new(ship, canyon.course);
+    let id = slipway.launch(&mut world, &file.build, pilot.first_pose()?)?;
+
     let progress = ProgressBar::new(args.ticks.into())
         .with_style(ProgressStyle::with_template("Sailing {wide_bar} {pos}/{len} ticks")?)
         .with_finish(ProgressFinish::AndClear);
-    let log = voyage.sail(progress.wrap_iter(0..args.ticks))?;
-    drop(progress);
+    let mut numbers = progress.wrap_iter(0..args.ticks);
+    let mut voyage = Voyage::new(world, id, pilot)?;
+    voyage.sail(numbers.by_ref().take(args.ticks as usize / 2))?;
+    let mut voyage = voyage.restart().context("the restart failed")?;
+    voyage.sail(numbers)?;
 
-    if let Some(path) = &args.plot {
-        let picture = plot::draw(&log, &ship, &canyon, &file.table)?;
-        output::replace(path, &picture).with_context(|| cannot_plot(path))?;
-    }
-    let report = Report::new(&log, &ship, &canyon, &file);
-    let text = if args.json { serde_json::to_string(&report)? + "\n" } else { report.to_string() };
-    Ok(io::stdout().write_all(text.as_bytes())?)
+    let Voyage { mut world, log, .. } = voyage;
+    manifest::check_empty(&mut world, slipway)?;
+    let landing = (!args.afloat).then(|| dock::land(&mut world, id));
+    let landing = landing.transpose().context("cannot land the ship")?;
+    let after = match &landing {
+        Some(landing) => Manifest::of_blocks(&mut world, landing.corners(ship.size))?,
+        None => Manifest::of_carrier(&mut world, id)?,
+    };
+    world.sandbox.close()?;
+    before.check_same(&after)?;
+    Ok(Outcome { log, landing, before, after })
 }

@@ -1,21 +1,22 @@
-//! An endless canyon around a [`Course`], generated as it is read.
+//! An endless canyon around a [`Course`].
 //!
 //! It has no overhangs, so the way up is always free.
 
-use std::{array, cell::RefCell};
+use std::array;
 
 use anyhow::Result;
 use keel_builds::BlockTable;
-use keel_voxel::{
-    BlockPos, ChangeLog, SectionPos, Shape, ShapeKind, StateId, Terrain, Unavailable,
-};
+use keel_sandbox::{Canvas, Generator};
+use keel_voxel::{BlockPos, StateId};
 
 use super::{
     course::{Course, Station},
     noise::{Noise, ease},
+    world::Land,
 };
 
-/// The rock, in bands three blocks thick.
+/// The rock, in bands of this thickness.
+const BAND: i32 = 3;
 const STRATA: [&str; 6] = [
     "terracotta",
     "orange_terracotta",
@@ -29,22 +30,22 @@ const CLUTTER: [&str; 3] = ["cactus", "red_sandstone_wall", "pointed_dripstone"]
 /// Each cliff's distance behind the foot of the wall and its width, roughly in lengths of the
 /// ship, and its share of the wall's height.
 const CLIFFS: [(f64, f64, f64); 3] = [(0.0, 0.07, 0.5), (0.17, 0.07, 0.28), (0.38, 0.08, 0.22)];
-/// The world's lowest block.
-const BOTTOM: i32 = 0;
+/// How high the hills behind the cliffs rise, as a share of the wall's height.
+const HILLS: f64 = 0.4;
+/// The lowest block of the rock, well under the floor.
+const BOTTOM: i32 = 48;
 
-pub(super) struct Canyon<'a> {
+#[derive(Clone)]
+pub(super) struct Canyon {
     pub course: Course,
-    table: &'a BlockTable,
     states: States,
     bays: Noise,
     crags: Noise,
     pillars: Noise,
     scatter: Noise,
-    changes: ChangeLog,
-    /// The sections of a stack are read one after another, and share their columns.
-    latest_stack: RefCell<Option<Stack>>,
 }
 
+#[derive(Clone)]
 struct States {
     strata: Vec<StateId>,
     clutter: Vec<StateId>,
@@ -52,12 +53,6 @@ struct States {
     sand_slab: StateId,
     rock_slab: StateId,
     pillar: StateId,
-}
-
-struct Stack {
-    x_and_z: [i32; 2],
-    columns: [[Column; 16]; 16],
-    top: i32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,7 +73,7 @@ pub(super) struct Column {
 
 /// All that the columns at one X have in common.
 pub(super) struct Slice<'a> {
-    canyon: &'a Canyon<'a>,
+    canyon: &'a Canyon,
     x: i32,
     station: Station,
     floor: f64,
@@ -100,8 +95,8 @@ struct Pillar {
     height: f64,
 }
 
-impl<'a> Canyon<'a> {
-    pub fn new(course: Course, table: &'a BlockTable) -> Result<Self> {
+impl Canyon {
+    pub fn new(course: Course, table: &BlockTable) -> Result<Self> {
         // Vanilla states have the same ids in every table, so a copy can look them up.
         let mut names = table.clone();
         let mut all =
@@ -116,8 +111,7 @@ impl<'a> Canyon<'a> {
         };
         let [bays, crags, pillars, scatter] =
             ["bays", "crags", "pillars", "scatter"].map(|name| course.noise.fork(name));
-        let (changes, latest_stack) = Default::default();
-        Ok(Self { course, table, states, bays, crags, pillars, scatter, changes, latest_stack })
+        Ok(Self { course, states, bays, crags, pillars, scatter })
     }
 
     pub fn slice(&self, x: i32) -> Slice<'_> {
@@ -136,14 +130,18 @@ impl<'a> Canyon<'a> {
     }
 
     pub fn state_in(&self, column: &Column, y: i32) -> Option<StateId> {
-        let States { strata, sand, pillar, .. } = &self.states;
+        let States { sand, pillar, .. } = &self.states;
         match column.ground {
             _ if y == column.height => column.cap,
             _ if !(BOTTOM..column.height).contains(&y) => None,
             Ground::Floor => Some(*sand),
             Ground::Pillar => Some(*pillar),
-            Ground::Wall => Some(strata[(y - BOTTOM) as usize / 3 % strata.len()]),
+            Ground::Wall => Some(self.stratum(y)),
         }
+    }
+
+    fn stratum(&self, y: i32) -> StateId {
+        self.states.strata[(y / BAND) as usize % STRATA.len()]
     }
 
     fn bank(&self, x: f64, side: i32) -> Bank {
@@ -166,16 +164,6 @@ impl<'a> Canyon<'a> {
             height: depth * (0.45 + 0.4 * roll(4)),
         };
         Bank { distance: fairway + margin * (0.2 + 0.8 * bay), pillar }
-    }
-
-    fn stack(&self, section: SectionPos) -> Stack {
-        let origin = section.origin();
-        let columns: [[Column; 16]; 16] = array::from_fn(|x| {
-            let slice = self.slice(origin.x + x as i32);
-            array::from_fn(|z| slice.column(origin.z + z as i32))
-        });
-        let top = columns.as_flattened().iter().map(|column| column.height).fold(BOTTOM, i32::max);
-        Stack { x_and_z: [section.x, section.z], columns, top }
     }
 }
 
@@ -223,35 +211,42 @@ impl Slice<'_> {
         let behind = behind - 0.3 * gully * ease(behind / 0.45);
         let cliffs = CLIFFS.map(|(start, width, share)| share * ease((behind - start) / width));
         let hills = 0.7 * bays.smooth(z / (0.9 * scale), x / (0.9 * scale)) + 0.3 * gully;
-        depth * (cliffs.iter().sum::<f64>() + 0.4 * hills * ease(behind - 0.2))
+        depth * (cliffs.iter().sum::<f64>() + HILLS * hills * ease(behind - 0.2))
     }
 }
 
-impl Terrain for Canyon<'_> {
-    fn read_section(
-        &self,
-        section: SectionPos,
-        kind: ShapeKind,
-        visit: &mut dyn FnMut(BlockPos, &Shape),
-    ) -> Result<(), Unavailable> {
-        let mut latest = self.latest_stack.borrow_mut();
-        latest.take_if(|stack| stack.x_and_z != [section.x, section.z]);
-        let stack = latest.get_or_insert_with(|| self.stack(section));
-        if section.origin().y > stack.top {
-            return Ok(());
+impl Generator for Canyon {
+    fn generate(&self, canvas: &mut Canvas) {
+        let (west, north) = (canvas.chunk().x * 16, canvas.chunk().z * 16);
+        let columns: [[Column; 16]; 16] = array::from_fn(|x| {
+            let slice = self.slice(west + x as i32);
+            array::from_fn(|z| slice.column(north + z as i32))
+        });
+        let column = |x: i32, z: i32| &columns[(x - west) as usize][(z - north) as usize];
+        let mut fill = |ground, state, bottom, top: i32| {
+            canvas.columns(state, |x, z| match column(x, z) {
+                column if column.ground == ground => bottom..top.min(column.height),
+                _ => bottom..bottom,
+            });
+        };
+        fill(Ground::Floor, self.states.sand, BOTTOM, i32::MAX);
+        fill(Ground::Pillar, self.states.pillar, BOTTOM, i32::MAX);
+        let walls = columns.as_flattened().iter().filter(|column| column.ground == Ground::Wall);
+        let top = walls.map(|column| column.height).fold(BOTTOM, i32::max);
+        for y in (BOTTOM..top).step_by(BAND as usize) {
+            fill(Ground::Wall, self.stratum(y), y, y + BAND);
         }
-        for pos in section.blocks() {
-            let column = &stack.columns[pos.x as usize % 16][pos.z as usize % 16];
-            if (BOTTOM..column.height).contains(&pos.y) {
-                visit(pos, Shape::CUBE);
-            } else if let Some(cap) = self.state_in(column, pos.y) {
-                visit(pos, self.table.shape(cap, kind));
+        for (x, row) in (west..).zip(&columns) {
+            for (z, column) in (north..).zip(row) {
+                column.cap.inspect(|&cap| canvas.set(BlockPos::new(x, column.height, z), cap));
             }
         }
-        Ok(())
     }
+}
 
-    fn changes(&self) -> &ChangeLog {
-        &self.changes
+impl Land for Canyon {
+    fn sky(&self) -> i32 {
+        // The margin is for rounding and for a cap.
+        (Course::HIGHEST_FLOOR + (1.0 + HILLS) * self.course.depth) as i32 + 4
     }
 }

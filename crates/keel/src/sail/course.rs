@@ -32,6 +32,8 @@ pub(super) struct Station {
 }
 
 impl Course {
+    pub const HIGHEST_FLOOR: f64 = MEAN_FLOOR + SWELL;
+
     pub fn new(plan: &Plan, seed: u64) -> Self {
         let noise = Noise(seed).fork("course");
         Self {

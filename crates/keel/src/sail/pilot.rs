@@ -4,11 +4,11 @@ use std::f64::consts::FRAC_PI_2;
 
 use anyhow::Result;
 use keel_contact::{Collider, Hit, Ray, Scene};
-use keel_model::{Step, Vec3};
+use keel_model::{Pose, Step, Vec3};
 
 use super::{
     course::Course,
-    ship::{Ship, direction, position},
+    ship::{Ship, direction, position, yaw_between},
 };
 
 /// Speeds, in blocks a tick.
@@ -22,6 +22,8 @@ const ESCAPE_CLIMB: f64 = 0.5;
 const SHALLOW: f64 = 1.1;
 const DEEP: f64 = 1.7;
 const SOUNDING_REACH: f64 = 8.0;
+/// Over the floor, whose lowest point is at the start.
+const LAUNCH_HEIGHT: f64 = 1.75;
 
 /// How far from the course's heading the ship strays, and how far it turns to get back.
 const STRAY_RADIANS: f64 = 0.55;
@@ -34,7 +36,8 @@ const TICKS_BETWEEN_STRAYS: u32 = 110;
 /// After this many contacts in one place, the ship goes over the obstacle.
 const PATIENCE: u32 = 3;
 
-pub(super) struct Pilot {
+pub(super) struct Pilot<'a> {
+    ship: &'a Ship,
     course: Course,
     mode: Mode,
     speed: f64,
@@ -65,10 +68,11 @@ enum Mode {
     },
 }
 
-impl Pilot {
-    pub fn new(course: Course) -> Self {
+impl<'a> Pilot<'a> {
+    pub fn new(ship: &'a Ship, course: Course) -> Self {
         let mode = Mode::Cruise { ticks_left: TICKS_BETWEEN_STRAYS };
         Self {
+            ship,
             course,
             mode,
             speed: 0.0,
@@ -79,8 +83,15 @@ impl Pilot {
         }
     }
 
-    pub fn steer(&mut self, ship: &Ship, collider: &mut Collider, scene: &Scene) -> Result<Step> {
-        let at = position(ship.carrier.pose());
+    /// Where the voyage starts.
+    pub fn first_pose(&self) -> Result<Pose> {
+        let start = self.course.station(0.0);
+        let position = Vec3::new(0.0, self.course.floor(0.0) + LAUNCH_HEIGHT, start.z);
+        self.ship.pose(position, start.heading_radians())
+    }
+
+    pub fn steer(&mut self, pose: &Pose, collider: &mut Collider, scene: &Scene) -> Result<Step> {
+        let (at, forward) = (position(pose), self.ship.forward(pose));
         if at.x > self.clear_at_x {
             self.setbacks = 0;
         }
@@ -90,39 +101,39 @@ impl Pilot {
             Mode::Cruise { .. } => {
                 let to_port = offset / (0.3 * self.course.scale);
                 self.ahead(
-                    ship,
+                    forward,
                     station.heading_radians(),
                     RETURN_RADIANS * to_port.clamp(-1.0, 1.0),
                 )
             }
             Mode::Stray => {
-                self.ahead(ship, station.heading_radians(), STRAY_RADIANS * self.stray_side)
+                self.ahead(forward, station.heading_radians(), STRAY_RADIANS * self.stray_side)
             }
             Mode::BackOff { away, .. } => {
                 let inwards = direction(station.heading_radians() + FRAC_PI_2.copysign(offset));
-                ((away + inwards - ship.forward()) * (ASTERN / 3.0), 0.0)
+                ((away + inwards - forward) * (ASTERN / 3.0), 0.0)
             }
             Mode::Climb { .. } => (Vec3::y() * ESCAPE_CLIMB, 0.0),
         };
-        let depth = sound(ship, collider, scene)?;
+        let depth = sound(self.ship, pose, collider, scene)?;
         if depth < SHALLOW {
             translation.y += CLIMB;
         } else if depth > DEEP && self.setbacks < PATIENCE {
             translation.y -= CLIMB;
         }
         self.count_down();
-        Ok(Step::new(translation, Vec3::y() * yaw_radians, &ship.limits)?)
+        Ok(Step::new(translation, Vec3::y() * yaw_radians, &self.ship.limits)?)
     }
 
     /// Reacts to the contact that cut the last step short.
-    pub fn struck(&mut self, ship: &Ship, hit: &Hit) {
-        let radius = ship.plan.radius();
+    pub fn struck(&mut self, pose: &Pose, hit: &Hit) {
+        let radius = self.ship.plan.radius();
         if matches!(self.mode, Mode::Stray) {
             self.stray_side = -self.stray_side;
         }
         (self.speed, self.off_radians) = (0.0, 0.0);
         self.setbacks += 1;
-        self.clear_at_x = self.clear_at_x.max(position(ship.carrier.pose()).x + 4.0);
+        self.clear_at_x = self.clear_at_x.max(position(pose).x + 4.0);
         // Backing off can be blocked too, but nothing is ever overhead.
         self.mode = if self.setbacks >= PATIENCE {
             Mode::Climb { ticks_left: 2 * self.setbacks }
@@ -132,14 +143,13 @@ impl Pilot {
     }
 
     /// The translation and turn that bear towards `wanted_radians` to port of `course_radians`.
-    fn ahead(&mut self, ship: &Ship, course_radians: f64, wanted_radians: f64) -> (Vec3, f64) {
+    fn ahead(&mut self, forward: Vec3, course_radians: f64, wanted_radians: f64) -> (Vec3, f64) {
         self.speed = (self.speed + ACCELERATION).min(CRUISE);
         self.off_radians += (wanted_radians - self.off_radians).clamp(-HELM_RADIANS, HELM_RADIANS);
-        let (forward, wanted) =
-            (ship.forward(), direction(course_radians + BOW_SHARE * self.off_radians));
-        let error_radians = libm::atan2(forward.cross(&wanted).y, forward.dot(&wanted));
+        let wanted = direction(course_radians + BOW_SHARE * self.off_radians);
+        let error_radians = yaw_between(forward, wanted);
         // The ends of the ship swing no faster than it sails.
-        let most_radians = (self.speed / ship.plan.radius()).min(3_f64.to_radians());
+        let most_radians = (self.speed / self.ship.plan.radius()).min(3_f64.to_radians());
         let yaw_radians = (0.25 * error_radians).clamp(-most_radians, most_radians);
         (direction(course_radians + self.off_radians) * self.speed, yaw_radians)
     }
@@ -154,17 +164,18 @@ impl Pilot {
             {
                 *ticks_left -= 1;
             }
-            Mode::Cruise { .. } => self.mode = Mode::Stray,
+            // Nothing would end the stray of a ship that cannot hit anything.
+            Mode::Cruise { .. } if self.ship.is_solid => self.mode = Mode::Stray,
             _ => self.mode = Mode::Cruise { ticks_left: TICKS_BETWEEN_STRAYS },
         }
     }
 }
 
 /// The least depth under any of the ship's feet.
-fn sound(ship: &Ship, collider: &mut Collider, scene: &Scene) -> Result<f64> {
+fn sound(ship: &Ship, pose: &Pose, collider: &mut Collider, scene: &Scene) -> Result<f64> {
     let mut least = SOUNDING_REACH;
     for &foot in &ship.plan.feet {
-        let line = Ray::new(ship.carrier.pose().world_from_local(foot), -Vec3::y(), least)?;
+        let line = Ray::new(pose.world_from_local(foot), -Vec3::y(), least)?;
         least = collider.cast_ray(&line, scene)?.map_or(least, |hit| hit.distance);
     }
     Ok(least)

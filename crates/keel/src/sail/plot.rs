@@ -34,7 +34,7 @@ struct View {
 
 /// The bytes of a PNG file.
 pub(super) fn draw(log: &Log, ship: &Ship, canyon: &Canyon, table: &BlockTable) -> Result<Vec<u8>> {
-    let poses = log.ticks.iter().map(|tick| &tick.start).chain([ship.carrier.pose()]);
+    let poses = log.ticks.iter().map(|tick| &tick.start).chain([&log.end]);
     let track: Vec<_> = poses.map(position).collect();
     let views =
         views(&track, ship.plan.radius().max(canyon.course.fairway) + 0.8 * canyon.course.scale);
@@ -49,7 +49,7 @@ pub(super) fn draw(log: &Log, ship: &Ship, canyon: &Canyon, table: &BlockTable) 
             silhouette.draw(&mut strip, view.strip_from_world(), pose);
         }
         draw_track(&mut strip, view, &track);
-        for hit in log.ticks.iter().filter_map(|tick| tick.hit) {
+        for hit in log.ticks.iter().filter_map(|tick| tick.passage.hit) {
             draw_contact(&mut strip, view.pixel(hit.point));
         }
         if !pixels.is_empty() {
@@ -79,10 +79,10 @@ fn views(track: &[Vec3], margin: f64) -> Vec<View> {
 
 /// Poses at which the ship does not hide itself: at contacts first, then wherever there is room.
 fn portraits(log: &Log, ship: &Ship) -> Vec<Pose> {
-    let contacts = log.ticks.array_windows().filter(|[tick, _]| tick.hit.is_some());
+    let contacts = log.ticks.array_windows().filter(|[tick, _]| tick.passage.hit.is_some());
     let candidates = contacts
         .map(|[_, next]| &next.start)
-        .chain([ship.carrier.pose()])
+        .chain([&log.end])
         .chain(log.ticks.iter().map(|tick| &tick.start));
     let room = 2.4 * ship.plan.radius() + 6.0;
     // In order of X, so that only the two neighbours can be too near.

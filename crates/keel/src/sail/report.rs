@@ -1,20 +1,20 @@
-//! The figures of a voyage, as JSON or as text.
+//! The figures of a voyage. They serialise as its JSON.
 
-use std::{collections::BTreeMap, fmt, time::Duration};
+mod text;
+
+use std::{collections::BTreeMap, time::Duration};
 
 use keel_model::{Pose, Quat};
-use keel_voxel::{BlockPos, StateId};
+use keel_voxel::{BlockPos, CubeRotation, StateId};
 use serde::Serialize;
 
 use super::{
+    Outcome,
     canyon::Canyon,
     ship::{Ship, position},
-    voyage::{Log, Tick},
+    voyage::Tick,
 };
 use crate::build_file::BuildFile;
-
-/// The text lists this many contacts. The JSON has them all.
-const CONTACTS_SHOWN: usize = 5;
 
 #[derive(Serialize)]
 pub(super) struct Report<'a> {
@@ -23,6 +23,12 @@ pub(super) struct Report<'a> {
     unknown_blocks: &'a BTreeMap<String, usize>,
     ticks: usize,
     blocked_ticks: usize,
+    paused_ticks: usize,
+    restarts: usize,
+    items_before: i64,
+    items_after: i64,
+    cells_after: usize,
+    landing: Option<Landed<'a>>,
     distance: f64,
     /// How far east the ship got.
     progress: f64,
@@ -34,13 +40,26 @@ pub(super) struct Report<'a> {
     tick_max_us: f64,
     /// The ticks that read no terrain.
     steady: Cost,
+    /// The server's part of those.
     steady_sweep: Cost,
     /// The others.
     reading: Cost,
-    sections_read: usize,
+    /// The sandbox's own work, which no other figure includes.
+    sandbox: Cost,
+    sections_read: u64,
     contacts: Vec<Contact<'a>>,
     #[serde(skip)]
     all: Cost,
+    #[serde(skip)]
+    restart_ticks: &'a [usize],
+}
+
+#[derive(Serialize)]
+struct Landed<'a> {
+    min: [i32; 3],
+    max: [i32; 3],
+    turned_degrees: u32,
+    unturned_because: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -63,48 +82,69 @@ struct Contact<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(log: &Log, ship: &Ship, canyon: &Canyon, file: &'a BuildFile) -> Self {
+    pub fn new(outcome: &'a Outcome, ship: &Ship, canyon: &Canyon, file: &'a BuildFile) -> Self {
+        let Outcome { log, landing, before, after } = outcome;
         let name = |state: Option<StateId>| {
             let name = state.and_then(|state| file.table.block_name(state));
             name.expect("a contact is between two blocks of the table")
         };
-        let contacts = log.ticks.iter().enumerate().filter_map(|(tick, Tick { hit, .. })| {
-            hit.map(|hit| Contact {
+        let contacts = log.ticks.iter().enumerate().filter_map(|(tick, Tick { passage, .. })| {
+            passage.hit.map(|hit| Contact {
                 tick,
                 fraction: hit.fraction,
                 cell: hit.cell.to_array(),
-                block: name(ship.carrier.state(hit.cell)),
+                block: name(ship.state(hit.cell)),
                 terrain_cell: hit.obstacle_cell.to_array(),
                 terrain_block: name(canyon.state(hit.obstacle_cell)),
             })
         });
         let contacts: Vec<_> = contacts.collect();
         let taken = |amount: fn(&Tick) -> f64| -> f64 {
-            log.ticks.iter().map(|tick| amount(tick) * tick.fraction()).sum()
+            log.ticks.iter().map(|tick| amount(tick) * tick.passage.fraction).sum()
         };
         let (steady, reading): (Vec<_>, Vec<_>) =
             log.ticks.iter().partition(|tick| tick.sections_read == 0);
-        let all = Cost::of(log.ticks.iter().map(|tick| tick.time));
+        let time = |tick: &Tick| tick.pilot_time + tick.passage.server_time;
+        let all = Cost::of(log.ticks.iter().map(time));
+        let landing = landing.as_ref().map(|landing| {
+            let [min, max] = landing.corners(ship.size).map(BlockPos::to_array);
+            let quarters = (0..4).position(|it| CubeRotation::yaw(it) == landing.grid.rotation);
+            let turned_degrees = 90 * quarters.expect("the ship stays level") as u32;
+            Landed {
+                min,
+                max,
+                turned_degrees,
+                unturned_because: landing.unturned_because.as_deref(),
+            }
+        });
         Self {
-            cells: ship.carrier.cell_count(),
-            size: file.build.size(),
+            cells: before.cells,
+            size: ship.size,
             unknown_blocks: &file.report.unknown_blocks,
             ticks: log.ticks.len(),
             blocked_ticks: contacts.len(),
+            paused_ticks: log.ticks.iter().map(|tick| tick.passage.paused_ticks).sum(),
+            restarts: log.restarts.len(),
+            items_before: before.items.total(),
+            items_after: after.items.total(),
+            cells_after: after.cells,
+            landing,
             distance: taken(|tick| tick.step.translation().norm()),
-            progress: position(ship.carrier.pose()).x,
+            progress: position(&log.end).x,
             turned_degrees: taken(|tick| tick.step.turn().norm()).to_degrees(),
             overlap_checks: log.overlap_checks,
-            pose_hash: hash(ship.carrier.pose()),
+            pose_hash: hash(&log.end),
             tick_median_us: all.median_us,
             tick_p99_us: all.p99_us,
             tick_max_us: all.max_us,
-            steady: Cost::of(steady.iter().map(|tick| tick.time)),
-            steady_sweep: Cost::of(steady.iter().map(|tick| tick.sweep_time)),
-            reading: Cost::of(reading.iter().map(|tick| tick.time)),
+            steady: Cost::of(steady.iter().copied().map(time)),
+            steady_sweep: Cost::of(steady.iter().map(|tick| tick.passage.server_time)),
+            reading: Cost::of(reading.iter().copied().map(time)),
+            sandbox: Cost::of(log.ticks.iter().map(|tick| tick.passage.sandbox_time)),
             sections_read: reading.iter().map(|tick| tick.sections_read).sum(),
             contacts,
             all,
+            restart_ticks: &log.restarts,
         }
     }
 }
@@ -134,68 +174,4 @@ fn hash(pose: &Pose) -> String {
     let bytes: Vec<_> =
         parts.as_flattened().iter().chain(&[w]).flat_map(|it| it.to_le_bytes()).collect();
     format!("{:08x}", crc32fast::hash(&bytes))
-}
-
-impl fmt::Display for Report<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { cells, size: [x, y, z], ticks, blocked_ticks, overlap_checks, .. } = self;
-        let Self { distance, progress, turned_degrees, pose_hash, sections_read, .. } = self;
-        writeln!(f, "Ship      {cells} cells, {x} x {y} x {z}")?;
-        writeln!(
-            f,
-            "Voyage    {distance:.0} blocks in {ticks} ticks, ending {progress:.0} to the east"
-        )?;
-        writeln!(f, "Turns     {turned_degrees:.0}° in all")?;
-        writeln!(f, "Contacts  {blocked_ticks}")?;
-        for contact in self.contacts.iter().take(CONTACTS_SHOWN) {
-            writeln!(f, "  {contact}")?;
-        }
-        if *blocked_ticks > CONTACTS_SHOWN {
-            writeln!(f, "  and {} more", blocked_ticks - CONTACTS_SHOWN)?;
-        }
-        writeln!(f, "Overlaps  none in {overlap_checks} checks")?;
-        writeln!(f, "End pose  {pose_hash}\n")?;
-
-        writeln!(
-            f,
-            "{:<23}{:>7}{:>11}{:>11}{:>11}{:>11}",
-            "Cost", "ticks", "median µs", "p99 µs", "max µs", "total ms"
-        )?;
-        writeln!(f, "{:<23}{}", "Every tick", self.all)?;
-        writeln!(f, "{:<23}{}", "  over known terrain", self.steady)?;
-        writeln!(f, "{:<23}{}", "    the sweep alone", self.steady_sweep)?;
-        writeln!(f, "{:<23}{}", "  reaching new terrain", self.reading)?;
-        writeln!(
-            f,
-            "\nA tick is the depth soundings, the steering, one exact sweep and the move."
-        )?;
-        writeln!(
-            f,
-            "Reaching new terrain includes generating and indexing {sections_read} sections."
-        )?;
-        if cfg!(debug_assertions) {
-            writeln!(f, "This is a debug build. Build with --release to see the real cost.")?;
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for Cost {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { ticks, median_us, p99_us, max_us, total_ms } = self;
-        write!(f, "{ticks:>7}{median_us:>11.2}{p99_us:>11.2}{max_us:>11.2}{total_ms:>11.2}")
-    }
-}
-
-impl fmt::Display for Contact<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [block, terrain_block] = [self.block, self.terrain_block]
-            .map(|it| it.strip_prefix("minecraft:").unwrap_or(it).escape_debug());
-        let (tick, place, percent) =
-            (self.tick, BlockPos::from(self.terrain_cell), self.fraction * 100.0);
-        write!(
-            f,
-            "tick {tick:>4}: {block} hit {terrain_block} at {place}, {percent:.0}% into the step"
-        )
-    }
 }

@@ -1,26 +1,30 @@
-//! A build made ready to sail: its carrier, its hull, and its measurements.
+//! A build's boxes and measurements. Its local coordinates are those of the build.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use keel_builds::{BlockTable, Build};
-use keel_contact::{Aabb, Body, Hull};
-use keel_model::{Carrier, Identity, Limits, Pose, Rotation, Uuid, Vec3};
-use keel_voxel::{ShapeKind, StateId};
+use keel_model::{Limits, Pose, Rotation, Vec3};
+use keel_voxel::{BlockPos, Shape, ShapeKind, StateId};
 
 /// What is higher than this above the keel cannot be what is nearest to a gentle floor.
 const HIGHEST_FOOT: f64 = 3.0;
 
 pub(super) struct Ship {
-    pub carrier: Carrier,
+    pub size: [i32; 3],
     /// The defaults, with the sizes raised to fit.
     pub limits: Limits,
-    pub hull: Hull,
+    /// Whether it can hit anything. If not, each of its cells is measured and drawn as a cube.
+    pub is_solid: bool,
+    /// In the order of their cells.
+    pub solids: Vec<Solid>,
     pub plan: Plan,
 }
 
 /// The measurements of a ship's solid boxes, in blocks and local coordinates.
 pub(super) struct Plan {
+    pub min: Vec3,
+    pub max: Vec3,
     pub length: f64,
     pub beam: f64,
     pub height: f64,
@@ -32,8 +36,9 @@ pub(super) struct Plan {
     pub feet: Vec<Vec3>,
 }
 
-/// One collision box of a carrier, in local coordinates.
+/// One collision box of a ship, in local coordinates.
 pub(super) struct Solid {
+    pub cell: BlockPos,
     pub state: StateId,
     pub min: Vec3,
     pub max: Vec3,
@@ -41,39 +46,48 @@ pub(super) struct Solid {
 
 impl Ship {
     pub fn new(build: &Build, table: &BlockTable) -> Result<Self> {
-        let cells = build.cells().len();
-        ensure!(cells > 0, "it has no cells");
-        let identity =
-            Identity { uuid: Uuid::from_u128(1), generation: 1, dimension: "keel:canyon".parse()? };
-        let (carrier, limits) = build.to_carrier(identity, Pose::IDENTITY, table)?;
+        ensure!(build.cells().len() > 0, "it has no cells");
+        let limits = build.limits();
+        limits.check()?;
         let shape = |state| table.shape(state, ShapeKind::Collision);
-        let hull = Hull::new(carrier.cells().map(|cell| (cell.pos, shape(cell.state))))?;
-        let bounds =
-            hull.bounds().context("none of its cells is solid, so it could hit nothing")?;
-        let plan = Plan::measure(bounds, solids(&carrier, table));
-        Ok(Self { carrier, limits, hull, plan })
+        let is_solid = build.cells().any(|cell| !shape(cell.state).is_empty());
+        let solids = Vec::from_iter(build.cells().flat_map(|cell| {
+            let corner = Vec3::from(cell.pos.to_array().map(f64::from));
+            let shape = if is_solid { shape(cell.state) } else { Shape::CUBE };
+            shape.boxes().iter().map(move |it| Solid {
+                cell: cell.pos,
+                state: cell.state,
+                min: corner + Vec3::from(it.min()),
+                max: corner + Vec3::from(it.max()),
+            })
+        }));
+        Ok(Self { size: build.size(), limits, is_solid, plan: Plan::measure(&solids), solids })
     }
 
-    pub fn body(&self) -> Body<'_> {
-        Body::new(self.carrier.identity().uuid, &self.hull, *self.carrier.pose())
+    /// The state of a solid cell, in the table of the build.
+    pub fn state(&self, cell: BlockPos) -> Option<StateId> {
+        let index = self.solids.binary_search_by_key(&cell, |solid| solid.cell).ok()?;
+        Some(self.solids[index].state)
     }
 
-    /// Puts the pivot at `position`, with the bow on this heading.
-    pub fn place(&mut self, position: Vec3, heading_radians: f64) -> Result<()> {
+    /// The pose with the pivot at `position` and the bow on this heading.
+    pub fn pose(&self, position: Vec3, heading_radians: f64) -> Result<Pose> {
         let Plan { pivot, bow_radians, .. } = self.plan;
         let rotation = Rotation::from_turn(Vec3::y() * (heading_radians - bow_radians))?;
-        Ok(self.carrier.set_pose(Pose::new(position - pivot, pivot, rotation)?)?)
+        Ok(Pose::new(position - pivot, pivot, rotation)?)
     }
 
     /// The world direction of the bow.
-    pub fn forward(&self) -> Vec3 {
-        self.carrier.pose().rotation().matrix() * direction(self.plan.bow_radians)
+    pub fn forward(&self, pose: &Pose) -> Vec3 {
+        pose.rotation().matrix() * direction(self.plan.bow_radians)
     }
 }
 
 impl Plan {
-    fn measure(bounds: Aabb, solids: impl Iterator<Item = Solid>) -> Self {
-        let (min, size) = (bounds.min(), bounds.max() - bounds.min());
+    fn measure(solids: &[Solid]) -> Self {
+        let min = solids.iter().fold(Vec3::repeat(f64::MAX), |min, solid| min.inf(&solid.min));
+        let max = solids.iter().fold(min, |max, solid| max.sup(&solid.max));
+        let size = max - min;
         let pivot = Vec3::new(min.x + size.x / 2.0, min.y, min.z + size.z / 2.0);
         let mut imbalance = Vec3::zeros();
         let mut feet = [[None::<((f64, f64), Vec3)>; 3]; 3];
@@ -99,6 +113,8 @@ impl Plan {
             false => FRAC_PI_2.copysign(imbalance.z),
         };
         Self {
+            min,
+            max,
             length: size.x.max(size.z),
             beam: size.x.min(size.z),
             height: size.y,
@@ -114,17 +130,6 @@ impl Plan {
     }
 }
 
-pub(super) fn solids(carrier: &Carrier, table: &BlockTable) -> impl Iterator<Item = Solid> {
-    carrier.cells().flat_map(|cell| {
-        let corner = Vec3::from(cell.pos.to_array().map(f64::from));
-        table.shape(cell.state, ShapeKind::Collision).boxes().iter().map(move |it| Solid {
-            state: cell.state,
-            min: corner + Vec3::from(it.min()),
-            max: corner + Vec3::from(it.max()),
-        })
-    })
-}
-
 /// Where the pivot is in the world.
 pub(super) fn position(pose: &Pose) -> Vec3 {
     pose.translation() + pose.pivot()
@@ -134,4 +139,9 @@ pub(super) fn position(pose: &Pose) -> Vec3 {
 pub(super) fn direction(heading_radians: f64) -> Vec3 {
     let (sin, cos) = libm::sincos(heading_radians);
     Vec3::new(cos, 0.0, -sin)
+}
+
+/// The shorter turn about +Y from one level direction to another, in radians.
+pub(super) fn yaw_between(from: Vec3, to: Vec3) -> f64 {
+    libm::atan2(from.cross(&to).y, from.dot(&to))
 }

@@ -5,7 +5,7 @@ use keel_builds::BlockTable;
 use keel_model::Pose;
 use tiny_skia::{Color, FilterQuality, Paint, Pixmap, PixmapPaint, Rect, Transform};
 
-use super::ship::{Ship, Solid, solids};
+use super::ship::{Ship, Solid};
 
 /// The image has more pixels than the plot, so that it stays sharp when it is turned.
 const OVERSAMPLING: f32 = 2.0;
@@ -17,8 +17,7 @@ pub(super) struct Silhouette {
 
 impl Silhouette {
     pub fn new(ship: &Ship, table: &BlockTable, pixels_per_block: f32) -> Result<Self> {
-        let bounds = ship.hull.bounds().context("the ship has no boxes")?;
-        let (min, max) = (bounds.min().cast::<f32>(), bounds.max().cast::<f32>());
+        let (min, max) = (ship.plan.min.cast::<f32>(), ship.plan.max.cast::<f32>());
         let scale = pixels_per_block * OVERSAMPLING;
         let border = OVERSAMPLING / scale;
         let (corner, size) =
@@ -38,13 +37,13 @@ impl Silhouette {
             }
         };
 
-        let mut solids: Vec<_> = solids(&ship.carrier, table).collect();
+        let mut solids = Vec::from_iter(&ship.solids);
         solids.sort_by(|a, b| a.max.y.total_cmp(&b.max.y));
         for solid in &solids {
             fill(solid, border, Color::from_rgba8(30, 22, 18, 255));
         }
         for solid in &solids {
-            let height = (solid.max.y - bounds.min().y) / ship.plan.height;
+            let height = (solid.max.y - ship.plan.min.y) / ship.plan.height;
             fill(solid, 0.0, colour(table.block_name(solid.state).unwrap_or_default(), height));
         }
         let local_from_image = image_from_local.invert().context("the plot has no scale")?;

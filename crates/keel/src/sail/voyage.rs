@@ -1,33 +1,37 @@
-//! The tick loop: steer, sweep, and move as far as is safe.
+//! The tick loop: take soundings, steer, and have the server move the ship as far as is safe.
 
-use std::{
-    cell::Cell,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
-use keel_contact::{Collider, Hit, Overlap, Scene, Sweep};
+use anyhow::{Context, Result, bail, ensure};
+use keel_contact::{Aabb, Body, Collider, Overlap, Scene};
 use keel_model::{Pose, Step, Vec3};
-use keel_voxel::{BlockPos, ChangeLog, SectionPos, Shape, ShapeKind, Terrain, Unavailable};
+use keel_sandbox::overworld;
+use keel_server::CarrierId;
+use keel_voxel::ShapeKind;
 
-use super::{course::Course, pilot::Pilot, ship::Ship};
+use super::{
+    pilot::Pilot,
+    ship::position,
+    world::{Passage, World},
+};
 
 /// Overlap is also checked after every contact, and at the end.
 const TICKS_BETWEEN_CHECKS: usize = 50;
-/// Over the floor, whose lowest point is at the start.
-const LAUNCH_HEIGHT: f64 = 1.75;
 
 pub(super) struct Voyage<'a> {
-    ship: &'a mut Ship,
-    terrain: Watched<'a>,
-    pilot: Pilot,
-    collider: Collider,
+    pub world: World,
+    pub id: CarrierId,
+    pub log: Log,
+    pilot: Pilot<'a>,
 }
 
 /// What happened on a voyage.
-#[derive(Default)]
 pub(super) struct Log {
     pub ticks: Vec<Tick>,
+    /// The pose after the last of them.
+    pub end: Pose,
+    /// The ticks before which the game was restarted.
+    pub restarts: Vec<usize>,
     /// How many times the ship was shown to overlap nothing.
     pub overlap_checks: usize,
 }
@@ -37,103 +41,94 @@ pub(super) struct Tick {
     pub start: Pose,
     /// What the pilot asked for.
     pub step: Step,
-    pub hit: Option<Hit>,
-    /// For soundings, steering, the sweep and the move, with any terrain that they read.
-    pub time: Duration,
-    pub sweep_time: Duration,
-    pub sections_read: usize,
-}
-
-impl Tick {
-    /// The share of the step that was taken.
-    pub fn fraction(&self) -> f64 {
-        self.hit.map_or(1.0, |hit| hit.fraction)
-    }
+    pub passage: Passage,
+    /// For the soundings and the steering.
+    pub pilot_time: Duration,
+    /// Sections of terrain that Keel had to index.
+    pub sections_read: u64,
 }
 
 impl<'a> Voyage<'a> {
-    /// Puts `ship` at the start of `course`.
-    pub fn launch(ship: &'a mut Ship, course: Course, terrain: &'a dyn Terrain) -> Result<Self> {
-        let start = course.station(0.0);
-        let position = Vec3::new(0.0, course.floor(0.0) + LAUNCH_HEIGHT, start.z);
-        ship.place(position, start.heading_radians())?;
-        let terrain = Watched { terrain, sections_read: Cell::new(0) };
-        Ok(Self { ship, terrain, pilot: Pilot::new(course), collider: Collider::new() })
+    /// The voyage of a carrier that is in memory, with the chunks around it.
+    pub fn new(world: World, id: CarrierId, pilot: Pilot<'a>) -> Result<Self> {
+        let end = *world.sandbox.server.carrier(id)?.pose();
+        let log = Log { ticks: Vec::new(), end, restarts: Vec::new(), overlap_checks: 0 };
+        Ok(Self { world, id, log, pilot })
     }
 
-    /// Runs one tick for each of `numbers`.
-    pub fn sail(&mut self, numbers: impl Iterator<Item = u32>) -> Result<Log> {
-        let mut log = Log::default();
+    /// Takes one step for each of `numbers`.
+    pub fn sail(&mut self, numbers: impl Iterator<Item = u32>) -> Result<()> {
         let mut numbers = numbers.peekable();
         while let Some(number) = numbers.next() {
             let failed = || format!("the voyage failed at tick {number}");
             let tick = self.tick().with_context(failed)?;
-            let is_due = log.ticks.len().is_multiple_of(TICKS_BETWEEN_CHECKS);
-            if is_due || tick.hit.is_some() || numbers.peek().is_none() {
+            let is_due = self.log.ticks.len().is_multiple_of(TICKS_BETWEEN_CHECKS);
+            if is_due || tick.passage.hit.is_some() || numbers.peek().is_none() {
                 self.check_clear().with_context(failed)?;
-                log.overlap_checks += 1;
+                self.log.overlap_checks += 1;
             }
-            log.ticks.push(tick);
+            self.log.ticks.push(tick);
         }
-        Ok(log)
+        Ok(())
+    }
+
+    /// Restarts the game, and waits until the ship is back in memory, exactly where it was.
+    pub fn restart(mut self) -> Result<Self> {
+        self.world = self.world.restart()?;
+        self.world.take(self.id, Step::STILL)?;
+        ensure!(self.pose()? == self.log.end, "the ship came back at another pose");
+        self.log.restarts.push(self.log.ticks.len());
+        Ok(self)
     }
 
     fn tick(&mut self) -> Result<Tick> {
-        let scene = Scene::of_terrain(&self.terrain);
-        let start = *self.ship.carrier.pose();
-
+        let (start, read_before) = (self.log.end, self.sections_read()?);
         let began = Instant::now();
-        let step = self.pilot.steer(self.ship, &mut self.collider, &scene)?;
-        let sweep_began = Instant::now();
-        let sweep = self.collider.sweep(&self.ship.body().stepping(step), &scene);
-        let sweep_time = sweep_began.elapsed();
-        let hit = match sweep {
-            Sweep::Clear => None,
-            Sweep::Blocked(hit) => Some(hit),
-            Sweep::Halted(halt) => return Err(halt.into()),
-        };
-        self.ship.carrier.advance(&step, sweep.fraction())?;
-        if let Some(hit) = &hit {
-            self.pilot.struck(self.ship, hit);
-        }
-        let time = began.elapsed();
+        let step = look(&mut self.world, self.id, |collider, terrain, _| {
+            self.pilot.steer(&start, collider, terrain)
+        })?;
+        let pilot_time = began.elapsed();
 
-        let sections_read = self.terrain.sections_read.take();
-        Ok(Tick { start, step, hit, time, sweep_time, sections_read })
+        let passage = self.world.take(self.id, step)?;
+        self.log.end = self.pose()?;
+        if let Some(hit) = &passage.hit {
+            self.pilot.struck(&self.log.end, hit);
+        }
+        let sections_read = self.sections_read()? - read_before;
+        Ok(Tick { start, step, passage, pilot_time, sections_read })
     }
 
     fn check_clear(&mut self) -> Result<()> {
-        match self.collider.overlaps(&self.ship.body(), &Scene::of_terrain(&self.terrain))? {
-            [] => Ok(()),
-            [Overlap { cell, obstacle_cell, depth, .. }, ..] => {
-                bail!("cell {cell} is {depth} blocks deep in the terrain at {obstacle_cell}")
+        look(&mut self.world, self.id, |collider, terrain, ship| {
+            match collider.overlaps(ship, terrain)? {
+                [] => Ok(()),
+                [Overlap { cell, obstacle_cell, depth, .. }, ..] => {
+                    bail!("cell {cell} is {depth} blocks deep in the terrain at {obstacle_cell}")
+                }
             }
-        }
+        })
+    }
+
+    fn pose(&self) -> Result<Pose> {
+        Ok(*self.world.sandbox.server.carrier(self.id)?.pose())
+    }
+
+    fn sections_read(&self) -> Result<u64> {
+        Ok(self.world.sandbox.game.dimension(&overworld())?.reads().sections)
     }
 }
 
-/// Counts reads, to tell the ticks that reach new terrain from the rest.
-struct Watched<'a> {
-    terrain: &'a dyn Terrain,
-    sections_read: Cell<usize>,
-}
-
-impl Terrain for Watched<'_> {
-    fn read_section(
-        &self,
-        section: SectionPos,
-        kind: ShapeKind,
-        visit: &mut dyn FnMut(BlockPos, &Shape),
-    ) -> Result<(), Unavailable> {
-        self.sections_read.update(|count| count + 1);
-        self.terrain.read_section(section, kind, visit)
-    }
-
-    fn changes(&self) -> &ChangeLog {
-        self.terrain.changes()
-    }
-
-    fn reach(&self) -> f64 {
-        self.terrain.reach()
-    }
+/// Lends the server's collider, a scene of the terrain alone, and the ship's body.
+pub(super) fn look<T>(
+    world: &mut World,
+    id: CarrierId,
+    ask: impl FnOnce(&mut Collider, &Scene, &Body) -> Result<T>,
+) -> Result<T> {
+    let (server, game) = (&mut world.sandbox.server, &world.sandbox.game);
+    let pivot = position(server.carrier(id)?.pose());
+    let around_pivot = Aabb::new(pivot - Vec3::repeat(0.5), pivot + Vec3::repeat(0.5))?;
+    server.query(game, &overworld(), around_pivot, ShapeKind::Collision, |collider, scene| {
+        let ship = scene.bodies.iter().find(|body| body.id == id.uuid);
+        ask(collider, &Scene { bodies: &[], ..*scene }, ship.context("the ship is not there")?)
+    })?
 }
