@@ -7,7 +7,7 @@ use keel_server::Content;
 use keel_store::{Holder, Quarantine};
 use keel_voxel::Key;
 
-use crate::{Error, Player, Sandbox, world::Chunk};
+use crate::{Error, Kind, Player, Sandbox, world::Chunk};
 
 /// Every item of a world, in memory or not: in its blocks, its carriers and its players, and on
 /// the ground. Blocks themselves are not items.
@@ -51,8 +51,12 @@ impl Census {
     fn add_chunk(&mut self, chunk: &Chunk) {
         let payloads = chunk.data.values().filter_map(|data| data.payload.as_deref());
         payloads.for_each(|payload| self.add_payload(payload));
-        self.add_stacks(chunk.drops.iter().map(|dropped| &dropped.stack));
-        self.dropped += chunk.drops.iter().map(|it| u64::from(it.stack.count)).sum::<u64>();
+        chunk.drops.iter().for_each(|dropped| self.add_dropped(&dropped.stack));
+    }
+
+    fn add_dropped(&mut self, stack: &Stack) {
+        self.add_stacks([stack]);
+        self.dropped += u64::from(stack.count);
     }
 
     fn add_player(&mut self, player: &Player) {
@@ -69,6 +73,11 @@ impl Sandbox {
     pub fn census(&mut self) -> Result<Census, Error> {
         let (mut census, mut on_disk) = (Census::default(), self.saved_holders()?);
         for (key, dimension) in &self.game.dimensions {
+            for entity in dimension.entities() {
+                if let Kind::Item(stack) = &entity.kind {
+                    census.add_dropped(stack);
+                }
+            }
             for pos in dimension.loaded_chunks() {
                 on_disk.remove(&Holder::Chunk { dimension: key.clone(), pos });
                 dimension.chunk(pos).into_iter().for_each(|chunk| census.add_chunk(chunk));
@@ -78,7 +87,7 @@ impl Sandbox {
             on_disk.remove(&Holder::Player(uuid));
             census.add_player(&session.player);
         }
-        for holder in on_disk {
+        for holder in on_disk.into_iter().filter(|it| !matches!(it, Holder::Entities { .. })) {
             match &holder {
                 Holder::Chunk { dimension, pos }
                     if self.game.dimensions.contains_key(dimension) =>
@@ -86,7 +95,7 @@ impl Sandbox {
                     self.read_chunk(dimension, *pos)?.inspect(|chunk| census.add_chunk(chunk));
                 }
                 Holder::Player(uuid) => {
-                    _ = self.read_player(*uuid)?.inspect(|it| census.add_player(it))
+                    _ = self.read_player(*uuid)?.inspect(|(it, _)| census.add_player(it))
                 }
                 _ => {}
             }

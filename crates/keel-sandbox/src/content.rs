@@ -206,6 +206,10 @@ impl Content for Catalog {
         Cow::Borrowed(self.table.shape(cell.state, kind))
     }
 
+    fn friction(&self, state: StateId) -> f32 {
+        if self.facts(state).is_slippery { 0.98 } else { 0.6 }
+    }
+
     fn drops(&self, state: StateId, payload: Option<&Bytes>) -> Result<Vec<Stack>, PayloadError> {
         let count = self.facts(state).drop_count;
         let own = self.item(state).filter(|_| count > 0).map(|item| Stack::new(item, count));

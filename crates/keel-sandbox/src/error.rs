@@ -47,6 +47,15 @@ pub enum Error {
     /// The player has not joined, or has left.
     #[error("player {0} is not in the game")]
     NoPlayer(Uuid),
+    /// There is no such entity.
+    #[error("there is no entity {0}")]
+    NoEntity(Uuid),
+    /// A player cannot be spawned, or the UUID, velocity or heading cannot be used.
+    #[error("no entity can be like that")]
+    BadEntity,
+    /// The player has none of the item that a block costs.
+    #[error("the player has no such item")]
+    NoItem,
     /// The block has no inventory, or the player has none open.
     #[error("there is no menu")]
     NoMenu,

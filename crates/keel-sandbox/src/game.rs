@@ -7,13 +7,14 @@ use keel_adapters::Stack;
 use keel_model::{Uuid, Vec3};
 use keel_residency::{ChunkStatus, Tickets};
 use keel_server::{
-    Action, Caller, CarrierId, Content, Host, Proposal, Refusal, Server, Verdict, World,
+    Action, Actor, Caller, CarrierId, Content, Host, Proposal, Refusal, Server, Verdict, World,
 };
 use keel_store::{Holder, Image};
 use keel_voxel::{BlockPos, ChunkPos, Key};
 
 use crate::{
-    Catalog, Dimension, Error, Options, Protocol,
+    Catalog, Dimension, Entity, Error, Options, Protocol,
+    entities::Home,
     players::{Session, block_at},
 };
 
@@ -28,6 +29,7 @@ pub struct Game {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) dimensions: BTreeMap<Key, Dimension>,
     pub(crate) sessions: BTreeMap<Uuid, Session>,
+    pub(crate) homes: BTreeMap<Holder, Home>,
     pub(crate) protocol: Arc<dyn Protocol>,
     forbidden: HashSet<(Caller, Action, CarrierId)>,
     last_uuid: (u64, u64),
@@ -43,6 +45,7 @@ impl Game {
                 .map(|(key, it)| (key.clone(), Dimension::new(it, options.table.clone())))
                 .collect(),
             sessions: BTreeMap::new(),
+            homes: BTreeMap::new(),
             protocol: options.protocol.clone(),
             forbidden: HashSet::default(),
             last_uuid: (options.seed, opening << 36),
@@ -159,6 +162,14 @@ impl Host for Game {
     fn contents_changed(&mut self, dimension: &Key, positions: &[BlockPos]) {
         if let Ok((dimension, catalog)) = self.running_mut(dimension) {
             dimension.refresh(positions, catalog);
+        }
+    }
+
+    fn transfer_actor(&mut self, actor: &Actor, _: &Key, to: &Key) {
+        if self.dimensions.contains_key(to)
+            && let Some((_, entity)) = self.take(actor.id)
+        {
+            self.add(to, Entity { actor: *actor, ..entity }).expect("the dimension exists");
         }
     }
 

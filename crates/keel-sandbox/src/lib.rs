@@ -1,7 +1,8 @@
 //! A small block game that embeds Keel as any game would, through public APIs only.
 //!
 //! A [`Sandbox`] is a [`Server`](keel_server::Server) and the [`Game`] that hosts it: dimensions
-//! of generated terrain, hoppers and furnaces, players with inventories and menus, and its own
+//! of generated terrain, hoppers and furnaces, players with inventories and menus, mobs, items
+//! and arrows, and its own
 //! files, which it writes apart from Keel's store by the rules of [`Protocol`].
 //!
 //! ```
@@ -32,8 +33,10 @@
 mod census;
 mod content;
 mod editing;
+mod entities;
 mod error;
 mod game;
+mod interactions;
 mod loading;
 mod menus;
 mod options;
@@ -44,8 +47,10 @@ mod world;
 
 pub use census::Census;
 pub use content::Catalog;
+pub use entities::{Entity, Kind};
 pub use error::Error;
 pub use game::{Game, Review};
+pub use interactions::Interaction;
 pub use options::{Behaviour, DimensionOptions, Options, overworld};
 pub use players::Player;
 pub use sandbox::Sandbox;

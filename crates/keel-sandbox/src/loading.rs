@@ -38,11 +38,8 @@ impl Sandbox {
         let dimension = self.game.dimension_mut(key)?;
         dimension.parked = parked;
         dimension.claims.review_all();
-        let inside = self.game.players().filter(|(_, player)| player.dimension == *key);
-        for uuid in Vec::from_iter(inside.map(|(uuid, _)| uuid)) {
-            self.set_view(uuid, false);
-            self.set_view(uuid, true);
-        }
+        let views = self.game.sessions.iter().map(|(&uuid, session)| (uuid, session.view.clone()));
+        Vec::from_iter(views).into_iter().for_each(|(uuid, view)| self.set_view(uuid, view));
         Ok(())
     }
 

@@ -4,15 +4,11 @@ use keel_residency::{ChunkStatus, Place};
 use keel_store::Holder;
 use keel_voxel::{BlockPos, ChunkArea, ChunkPos, Key, WORLD_BORDER};
 
-use crate::{Error, Game, Sandbox, menus::OpenMenu};
+use crate::{Entity, Error, Game, Kind, Sandbox, menus::OpenMenu};
 
-/// All that is saved of a player.
+/// What a player has besides its [`Entity`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Player {
-    /// Where it is.
-    pub dimension: Key,
-    /// Where its feet are.
-    pub position: Vec3,
     /// Its inventory, which the server reaches as that of [`Holder::Player`].
     pub slots: Vec<Option<Stack>>,
 }
@@ -26,7 +22,10 @@ impl Player {
 pub(crate) struct Session {
     pub player: Player,
     pub menu: Option<OpenMenu>,
-    pub online: bool,
+    /// Its entity, while that is not in the world.
+    pub absent: Option<(Key, Entity)>,
+    /// The chunk around which it holds tickets.
+    pub view: Option<(Key, ChunkPos)>,
     pub unsaved: bool,
 }
 
@@ -37,7 +36,10 @@ pub(crate) fn block_at(point: Vec3) -> BlockPos {
 impl Game {
     /// A player who is in the game.
     pub fn player(&self, uuid: Uuid) -> Option<&Player> {
-        self.sessions.get(&uuid).filter(|session| session.online).map(|session| &session.player)
+        self.sessions
+            .get(&uuid)
+            .filter(|session| session.absent.is_none())
+            .map(|session| &session.player)
     }
 
     /// The players who are in the game, in UUID order.
@@ -46,10 +48,13 @@ impl Game {
     }
 
     pub(crate) fn session(&mut self, uuid: Uuid) -> Result<&mut Session, Error> {
-        self.sessions.get_mut(&uuid).filter(|session| session.online).ok_or(Error::NoPlayer(uuid))
+        self.sessions
+            .get_mut(&uuid)
+            .filter(|session| session.absent.is_none())
+            .ok_or(Error::NoPlayer(uuid))
     }
 
-    fn check_spot(&self, dimension: &Key, position: Vec3) -> Result<(), Error> {
+    pub(crate) fn check_spot(&self, dimension: &Key, position: Vec3) -> Result<(), Error> {
         self.dimension(dimension)?;
         let is_inside = position.iter().all(|it| it.abs() <= f64::from(WORLD_BORDER));
         if is_inside { Ok(()) } else { Err(Error::OutsideWorld(block_at(position))) }
@@ -57,76 +62,80 @@ impl Game {
 }
 
 impl Sandbox {
-    /// Lets a player in where it last was; a new one starts at `spawn` with nothing. The chunks and
-    /// carriers around it arrive in the next ticks.
+    /// Lets a player in where it last was, or at the same place on the deck that it was on. A new
+    /// one starts at `spawn` with nothing. The chunks and carriers around it arrive in the next ticks.
     pub fn join(&mut self, uuid: Uuid, dimension: &Key, spawn: Vec3) -> Result<(), Error> {
         self.game.check_spot(dimension, spawn)?;
         if self.game.player(uuid).is_some() {
             return Ok(());
         }
-        if !self.game.sessions.contains_key(&uuid) {
-            let saved = self.read_player(uuid)?;
-            let unsaved = saved.is_none() || self.server.store().has_image(&Holder::Player(uuid));
-            let player = saved.unwrap_or_else(|| Player {
-                dimension: dimension.clone(),
-                position: spawn,
-                slots: vec![None; Player::SLOTS],
-            });
-            self.game.check_spot(&player.dimension, player.position)?;
-            self.game.sessions.insert(uuid, Session { player, menu: None, online: false, unsaved });
+        if self.game.entity(uuid).is_some() {
+            return Err(Error::BadEntity);
         }
-        self.game.sessions.entry(uuid).and_modify(|session| session.online = true);
-        self.set_view(uuid, true);
+        if !self.game.sessions.contains_key(&uuid) {
+            let (player, absent) = self.read_player(uuid)?.unwrap_or_else(|| {
+                let entity = Entity::new(uuid, Kind::Player, spawn, Holder::Player(uuid));
+                (Player { slots: vec![None; Player::SLOTS] }, (dimension.clone(), entity))
+            });
+            let session =
+                Session { player, menu: None, absent: Some(absent), view: None, unsaved: false };
+            self.game.sessions.insert(uuid, session);
+        }
+        if let Some((saved_in, entity)) = self.game.sessions[&uuid].absent.clone() {
+            self.bring_back(&saved_in, entity)?;
+            self.game.sessions.entry(uuid).and_modify(|session| session.absent = None);
+        }
+        self.follow_players();
         Ok(())
     }
 
     /// Takes a player out of the game. Its file is written in the next ticks.
     pub fn leave(&mut self, uuid: Uuid) -> Result<(), Error> {
-        let session = self.game.session(uuid)?;
-        (session.online, session.menu) = (false, None);
-        self.set_view(uuid, false);
+        self.game.session(uuid)?.menu = None;
+        let absent = self
+            .game
+            .take(uuid)
+            .map(|(key, entity)| (key, Entity { controls: Default::default(), ..entity }));
+        self.game.session(uuid)?.absent = absent;
+        self.set_view(uuid, None);
         Ok(())
     }
 
-    /// Puts a player somewhere else, with its tickets and its watch on carriers.
-    pub fn move_player(
-        &mut self,
-        uuid: Uuid,
-        dimension: &Key,
-        position: Vec3,
-    ) -> Result<(), Error> {
-        self.game.check_spot(dimension, position)?;
-        let old = &self.game.session(uuid)?.player;
-        let changes_chunk = old.dimension != *dimension
-            || block_at(old.position).chunk() != block_at(position).chunk();
-        if changes_chunk {
-            self.set_view(uuid, false);
-        }
-        let Session { player, unsaved, .. } = self.game.session(uuid)?;
-        (player.dimension, player.position, *unsaved) = (dimension.clone(), position, true);
-        if changes_chunk {
-            self.set_view(uuid, true);
-        }
-        Ok(())
+    /// Has each player's tickets and its watch on carriers catch up with its entity.
+    pub(crate) fn follow_players(&mut self) {
+        let strayed = self.game.sessions.iter().filter_map(|(&uuid, session)| {
+            let (dimension, entity) = self.game.entity(uuid)?;
+            let view = Some((dimension.clone(), block_at(entity.feet()).chunk()));
+            (view != session.view).then_some((uuid, view))
+        });
+        Vec::from_iter(strayed).into_iter().for_each(|(uuid, view)| self.set_view(uuid, view));
     }
 
-    /// Claims the chunks around a player and watches their carriers, or undoes that.
-    pub(crate) fn set_view(&mut self, uuid: Uuid, sees: bool) {
-        let Player { dimension: key, position, .. } = &self.game.sessions[&uuid].player;
-        let ChunkPos { x, z } = block_at(*position).chunk();
-        let within = |radius: i32| ChunkArea {
-            min: ChunkPos::new(x - radius, z - radius),
-            max: ChunkPos::new(x + radius, z + radius),
-        };
-        let Some(dimension) = self.game.dimensions.get_mut(key) else { return };
-        let radius = i32::from(self.view_chunks);
-        for (radius, level) in [(radius, ChunkStatus::Ticking), (radius + 1, ChunkStatus::Loaded)] {
-            match sees {
-                true => dimension.claims.add(within(radius), level),
-                false => dimension.claims.subtract(within(radius), level),
+    /// Claims the chunks around one, and watches their carriers, in place of the player's last.
+    pub(crate) fn set_view(&mut self, uuid: Uuid, view: Option<(Key, ChunkPos)>) {
+        let Some(session) = self.game.sessions.get_mut(&uuid) else { return };
+        let old = std::mem::replace(&mut session.view, view.clone());
+        let (radius, mut watched) = (i32::from(self.view_chunks), None);
+        for ((key, ChunkPos { x, z }), sees) in
+            view.map(|it| (it, true)).into_iter().chain(old.map(|it| (it, false)))
+        {
+            let within = |radius: i32| ChunkArea {
+                min: ChunkPos::new(x - radius, z - radius),
+                max: ChunkPos::new(x + radius, z + radius),
+            };
+            let Some(dimension) = self.game.dimensions.get_mut(&key) else { continue };
+            for (radius, level) in
+                [(radius, ChunkStatus::Ticking), (radius + 1, ChunkStatus::Loaded)]
+            {
+                match sees {
+                    true => dimension.claims.add(within(radius), level),
+                    false => dimension.claims.subtract(within(radius), level),
+                }
+            }
+            if sees && !dimension.parked {
+                watched = Some(Place { dimension: key, area: within(radius) });
             }
         }
-        let place = Place { dimension: key.clone(), area: within(radius) };
-        self.server.watch(uuid, (sees && !dimension.parked).then_some(place));
+        self.server.watch(uuid, watched);
     }
 }

@@ -45,10 +45,11 @@ impl Sandbox {
         if !must_exist {
             sandbox.save_world_file()?;
         }
+        sandbox.read_all_entities()?;
         Ok(sandbox)
     }
 
-    /// Runs one tick: Keel's, then the arrival and departure of chunks, the world's machines, and
+    /// Runs one tick: Keel's, the entities', then the arrival and departure of chunks, the world's machines, and
     /// the saves that are due.
     ///
     /// While a savepoint is open it does nothing. After any other error the whole tick has run,
@@ -59,6 +60,10 @@ impl Sandbox {
         self.keel_time = began.elapsed();
         self.ticks += 1;
         self.faults.clear();
+        let running = self.game.dimensions.iter().filter(|(_, it)| !it.parked && it.has_entities());
+        let running = Vec::from_iter(running.map(|(key, _)| key.clone()));
+        let moving = running.iter().map(|key| self.tick_entities(key)).fold(Ok(()), Result::and);
+        self.follow_players();
         let unsettled = self.game.dimensions.iter().filter(|(_, it)| !it.claims.pending.is_empty());
         let unsettled = Vec::from_iter(unsettled.map(|(key, _)| key.clone()));
         let loading =
@@ -70,7 +75,7 @@ impl Sandbox {
             }
         }
         let saving = self.advance_saves(self.ticks.is_multiple_of(self.autosave_ticks));
-        loading.and(saving).map(|()| report)
+        moving.and(loading).and(saving).map(|()| report)
     }
 
     /// Makes the whole world durable, and waits for that.

@@ -1,5 +1,6 @@
 //! When chunks and players are saved, and when they may leave memory.
 
+mod entity_records;
 mod files;
 mod protocol;
 mod reading;
@@ -16,10 +17,11 @@ use keel_store::{Disk, Gate, Holder, Image, Stamp};
 use keel_voxel::Registry;
 
 use crate::{Error, Game, Sandbox};
+use entity_records::{EntityRecord, PlayerRecord};
 pub use files::file_name;
 pub use protocol::{Faithful, Protocol};
 pub use records::FORMAT_VERSION;
-use records::{ChunkRecord, PlayerRecord, WorldRecord};
+use records::{ChunkRecord, WorldRecord};
 pub use writer::Save;
 use writer::{Stage, Writer};
 
@@ -51,7 +53,20 @@ impl Game {
                 Some(Image::deferred(encode))
             }
             Holder::Player(uuid) => {
-                Some(records::encode(&PlayerRecord::of(&self.sessions.get(&uuid)?.player)).into())
+                let session = self.sessions.get(&uuid)?;
+                let absent = session.absent.as_ref().map(|(dimension, entity)| (dimension, entity));
+                Some(
+                    records::encode(&PlayerRecord::of(
+                        &session.player,
+                        absent.or(self.entity(uuid))?,
+                    ))
+                    .into(),
+                )
+            }
+            Holder::Entities { .. } => {
+                let members =
+                    self.homes.get(holder)?.members.iter().filter_map(|&id| self.entity(id));
+                Some(records::encode(&Vec::from_iter(members.map(EntityRecord::of))).into())
             }
             _ => None,
         }
@@ -75,6 +90,9 @@ impl Game {
             Holder::Player(uuid) if let Some(it) = self.sessions.get_mut(uuid) => {
                 it.unsaved = unsaved
             }
+            Holder::Entities { .. } if let Some(it) = self.homes.get_mut(holder) => {
+                it.unsaved = unsaved
+            }
             _ => {}
         }
     }
@@ -85,7 +103,7 @@ impl Game {
                 self.dimensions.get(dimension).is_some_and(|it| it.unsaved.contains(pos))
             }
             Holder::Player(uuid) => self.sessions.get(uuid).is_some_and(|it| it.unsaved),
-            _ => false,
+            _ => self.homes.get(holder).is_some_and(|it| it.unsaved),
         }
     }
 
@@ -94,7 +112,8 @@ impl Game {
             dimension.unsaved.iter().map(|&pos| Holder::Chunk { dimension: key.clone(), pos })
         });
         let players = self.sessions.iter().filter(|(_, session)| session.unsaved);
-        chunks.chain(players.map(|(&uuid, _)| Holder::Player(uuid)))
+        let homes = self.homes.iter().filter(|(_, home)| home.unsaved).map(|(it, _)| it.clone());
+        chunks.chain(players.map(|(&uuid, _)| Holder::Player(uuid))).chain(homes)
     }
 }
 
@@ -102,7 +121,7 @@ impl Sandbox {
     /// One tick's share of saving. It never waits for a thread.
     pub(crate) fn advance_saves(&mut self, is_autosave: bool) -> Result<(), Error> {
         let result = self.advance_writer(false);
-        let gone = self.game.sessions.iter().filter(|(_, session)| !session.online);
+        let gone = self.game.sessions.iter().filter(|(_, session)| session.absent.is_some());
         for uuid in Vec::from_iter(gone.map(|(&uuid, _)| uuid)) {
             if self.let_go(&Holder::Player(uuid)) {
                 self.game.sessions.remove(&uuid);
@@ -142,6 +161,7 @@ impl Sandbox {
     }
 
     fn start_autosave(&mut self) {
+        self.game.note_stirred();
         self.saves.due.extend(self.game.unsaved());
         let is_queued = self.saves.writer.queue.iter().any(|save| save.holder.is_none());
         if self.saves.world_stamp < self.server.store().sequence() && !is_queued {

@@ -20,13 +20,13 @@ use foldhash::HashMap;
 use keel_adapters::Machinery;
 use keel_builds::BlockTable;
 use keel_model::{ScheduledTick, Uuid};
-use keel_server::{BlockData, Caller, World, WorldBlock};
+use keel_server::{Actor, BlockData, Bounds, Caller, World, WorldBlock};
 use keel_voxel::{
     BlockPos, ChangeLog, ChunkArea, ChunkPos, Registry, SectionPos, Shape, ShapeKind, Terrain,
     Unavailable,
 };
 
-use crate::{DimensionOptions, content::AIR};
+use crate::{DimensionOptions, Entity, Kind, content::AIR, entities::Crowd};
 pub use chunk::Dropped;
 pub(crate) use chunk::{Chunk, in_running_order};
 use claims::Claims;
@@ -45,6 +45,8 @@ pub struct Dimension {
     /// Changed since they were last handed to the writer.
     pub(crate) unsaved: BTreeSet<ChunkPos>,
     with_ticks: BTreeSet<ChunkPos>,
+    pub(crate) with_drops: BTreeSet<ChunkPos>,
+    pub(crate) crowd: Crowd,
     machinery: Machinery,
     /// While machines run, a chunk that does not tick is out of their reach.
     only_ticking: bool,
@@ -90,6 +92,8 @@ impl Dimension {
             parked: false,
             unsaved: BTreeSet::new(),
             with_ticks: BTreeSet::new(),
+            with_drops: BTreeSet::new(),
+            crowd: Crowd::default(),
             machinery: Machinery::default(),
             only_ticking: false,
             protected: Vec::new(),
@@ -123,10 +127,27 @@ impl Dimension {
         chunks
     }
 
-    /// The items that lie in loaded chunks.
+    /// The items that are in no inventory: the item entities, and the drops of this tick.
     pub fn drops(&self) -> Vec<Dropped> {
-        let chunks = self.loaded_chunks().into_iter();
-        chunks.flat_map(|pos| self.chunks[&pos].chunk.drops.iter().cloned()).collect()
+        let fresh = self
+            .with_drops
+            .iter()
+            .filter_map(|&pos| self.chunk(pos))
+            .flat_map(|it| it.drops.to_vec());
+        let items = self.entities().iter().filter_map(|entity| match &entity.kind {
+            Kind::Item(stack) => Some(Dropped { at: entity.feet(), stack: stack.clone() }),
+            _ => None,
+        });
+        items.chain(fresh).collect()
+    }
+
+    /// Its players, mobs, items and projectiles.
+    pub fn entities(&self) -> &[Entity] {
+        self.crowd.all()
+    }
+
+    pub(crate) fn has_entities(&self) -> bool {
+        !self.entities().is_empty() || !self.with_drops.is_empty()
     }
 
     pub(crate) fn chunk(&self, pos: ChunkPos) -> Option<&Chunk> {
@@ -155,6 +176,7 @@ impl Dimension {
             Arc::make_mut(&mut chunk.ticks).iter_mut().for_each(|it| it.0 += self.serial + 1);
             self.with_ticks.insert(pos);
         }
+        self.with_drops.extend((!chunk.drops.is_empty()).then_some(pos));
         // A chunk that has just been read numbers both from 0.
         self.serial += chunk.data.len().max(chunk.ticks.len()) as u64;
         let lent = chunk.sections.iter().map(|_| AtomicBool::new(false)).collect();
@@ -308,6 +330,21 @@ impl World for Dimension {
             !ticks.is_empty()
         });
         in_running_order(due).into_iter().map(|it| ScheduledTick { delay: 0, ..it }).collect()
+    }
+
+    fn actors(&self, within: Bounds, visit: &mut dyn FnMut(&Actor)) {
+        self.crowd.within(within, |entity| {
+            // An arrow in the ground is part of it.
+            if entity.kind != (Kind::Arrow { stuck: true }) || entity.actor.berth.is_some() {
+                visit(&entity.actor);
+            }
+        });
+    }
+
+    fn update_actor(&mut self, actor: &Actor) {
+        if let Some(index) = self.crowd.index_of(actor.id) {
+            self.crowd.edit(index, |entity| entity.actor = *actor);
+        }
     }
 
     fn shared(&self) -> Option<&(dyn Terrain + Sync)> {

@@ -24,6 +24,7 @@ pub(super) struct Facts {
     pub traits: BlockTraits,
     pub support: Option<Direction>,
     pub conducts: bool,
+    pub is_slippery: bool,
     /// How many of its own item it drops.
     pub drop_count: u32,
 }
@@ -56,7 +57,13 @@ impl Facts {
             _ => 1,
         };
         let conducts = table.shape(state, ShapeKind::Collision).is_cube() && !is(INSULATING);
-        Self { traits, support: support(name), conducts, drop_count }
+        Self {
+            traits,
+            support: support(name),
+            conducts,
+            is_slippery: is(&["ice", "*_ice"]),
+            drop_count,
+        }
     }
 }
 

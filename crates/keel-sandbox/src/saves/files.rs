@@ -12,27 +12,33 @@ const MAGIC: [u8; 8] = *b"KEELSAND";
 /// The magic, the checksum of all that follows it, and the stamp.
 const HEADER_BYTES: usize = 20;
 
-/// The name of the file in which the sandbox saves a chunk or a player.
+/// The name of the file in which the sandbox saves a chunk, a home of entities or a player.
 pub fn file_name(holder: &Holder) -> Option<String> {
-    match holder {
-        Holder::Chunk { dimension, pos } => {
-            let dimension = dimension.as_str().replace(':', "+").replace('/', "~");
-            Some(format!("{dimension}.{}.{}.chunk", pos.x, pos.z))
-        }
-        Holder::Player(uuid) => Some(format!("{uuid}.player")),
-        _ => None,
-    }
+    let (dimension, pos, ending) = match holder {
+        Holder::Chunk { dimension, pos } => (dimension, pos, "chunk"),
+        Holder::Entities { dimension, pos } => (dimension, pos, "entities"),
+        Holder::Player(uuid) => return Some(format!("{uuid}.player")),
+        _ => return None,
+    };
+    let dimension = dimension.as_str().replace(':', "+").replace('/', "~");
+    Some(format!("{dimension}.{}.{}.{ending}", pos.x, pos.z))
 }
 
 /// The inverse of [`file_name`].
 pub(crate) fn holder_of(file: &str) -> Option<Holder> {
-    if let Some(uuid) = file.strip_suffix(".player") {
-        return uuid.parse().ok().map(Holder::Player);
+    let (rest, ending) = file.rsplit_once('.')?;
+    if ending == "player" {
+        return rest.parse().ok().map(Holder::Player);
     }
-    let (rest, z) = file.strip_suffix(".chunk")?.rsplit_once('.')?;
+    let (rest, z) = rest.rsplit_once('.')?;
     let (dimension, x) = rest.rsplit_once('.')?;
     let dimension = Key::new(&dimension.replace('+', ":").replace('~', "/")).ok()?;
-    Some(Holder::Chunk { dimension, pos: ChunkPos::new(x.parse().ok()?, z.parse().ok()?) })
+    let pos = ChunkPos::new(x.parse().ok()?, z.parse().ok()?);
+    match ending {
+        "chunk" => Some(Holder::Chunk { dimension, pos }),
+        "entities" => Some(Holder::Entities { dimension, pos }),
+        _ => None,
+    }
 }
 
 pub(crate) fn seal(stamp: Stamp, image: &[u8]) -> Vec<u8> {

@@ -9,11 +9,12 @@ use keel_voxel::{ChunkPos, Key};
 
 use super::{
     Saves,
+    entity_records::{EntityRecord, PlayerRecord},
     files::{self, WORLD_FILE},
-    records::{self, ChunkRecord, PlayerRecord, WorldRecord},
+    records::{self, ChunkRecord, WorldRecord},
     writer::Writer,
 };
-use crate::{Catalog, Error, Options, Player, Sandbox, file_name, world::Chunk};
+use crate::{Catalog, Entity, Error, Options, Player, Sandbox, file_name, world::Chunk};
 
 impl Saves {
     /// Whether the disk holds a world, which then must have a store.
@@ -70,10 +71,33 @@ impl Sandbox {
         Ok(holders)
     }
 
-    pub(crate) fn read_player(&mut self, uuid: Uuid) -> Result<Option<Player>, Error> {
+    pub(crate) fn read_player(
+        &mut self,
+        uuid: Uuid,
+    ) -> Result<Option<(Player, (Key, Entity))>, Error> {
         let Some((file, image)) = self.read_image(&Holder::Player(uuid))? else { return Ok(None) };
-        let player = records::decode(&image).and_then(PlayerRecord::open);
+        let player = records::decode(&image).and_then(|it| PlayerRecord::open(it, uuid));
         player.map(Some).map_err(|cause| Error::damaged(&file, cause))
+    }
+
+    /// Entities stay in memory for as long as the world is open.
+    pub(crate) fn read_all_entities(&mut self) -> Result<(), Error> {
+        for home in self.saved_holders()?.iter().filter(|it| matches!(it, Holder::Entities { .. }))
+        {
+            let Some((file, image)) = self.read_image(home)? else { continue };
+            let records = records::decode::<Vec<EntityRecord>>(&image);
+            for record in records.map_err(|cause| Error::damaged(&file, cause))? {
+                let (dimension, entity) =
+                    record.open(home).map_err(|it| Error::damaged(&file, it))?;
+                if self.game.entity(entity.actor.id).is_some() {
+                    return Err(Error::damaged(&file, "it holds an entity that is also elsewhere"));
+                }
+                self.bring_back(&dimension, entity).map_err(|it| Error::damaged(&file, it))?;
+            }
+            self.game.homes.entry(home.clone()).or_default().unsaved =
+                self.server.store().has_image(home);
+        }
+        Ok(())
     }
 
     pub(crate) fn read_chunk(&mut self, key: &Key, pos: ChunkPos) -> Result<Option<Chunk>, Error> {

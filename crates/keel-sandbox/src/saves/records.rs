@@ -1,4 +1,4 @@
-//! Chunks and players as bytes: the same in a file and in Keel's journal.
+//! Chunks as bytes: the same in a file and in Keel's journal.
 
 use std::{ops::Range, sync::Arc};
 
@@ -17,7 +17,7 @@ use rkyv::{
 };
 
 use crate::{
-    Catalog, Dropped, Player,
+    Catalog, Dropped,
     content::AIR,
     world::{Chunk, Section, in_running_order},
 };
@@ -55,17 +55,10 @@ struct TickRecord {
 }
 
 #[derive(Archive, Serialize, Deserialize)]
-struct StackRecord {
+pub(super) struct StackRecord {
     item: String,
     count: u32,
     extra: Vec<u8>,
-}
-
-#[derive(Archive, Serialize, Deserialize)]
-pub(crate) struct PlayerRecord {
-    dimension: String,
-    position: [f64; 3],
-    slots: Vec<Option<StackRecord>>,
 }
 
 /// What belongs to the world as a whole.
@@ -95,34 +88,12 @@ where
 }
 
 impl StackRecord {
-    fn of(stack: &Stack) -> Self {
+    pub fn of(stack: &Stack) -> Self {
         Self { item: stack.item.to_string(), count: stack.count, extra: stack.extra.to_vec() }
     }
 
-    fn open(self) -> Result<Stack, Damage> {
+    pub fn open(self) -> Result<Stack, Damage> {
         Ok(Stack { item: Key::new(&self.item)?, count: self.count, extra: self.extra.into() })
-    }
-}
-
-impl PlayerRecord {
-    pub fn of(player: &Player) -> Self {
-        Self {
-            dimension: player.dimension.to_string(),
-            position: player.position.into(),
-            slots: player.slots.iter().map(|slot| slot.as_ref().map(StackRecord::of)).collect(),
-        }
-    }
-
-    pub fn open(self) -> Result<Player, Damage> {
-        if self.slots.len() != Player::SLOTS {
-            return Err(format!("it has {} slots", self.slots.len()).into());
-        }
-        let slots = self.slots.into_iter().map(|slot| slot.map(StackRecord::open).transpose());
-        Ok(Player {
-            dimension: Key::new(&self.dimension)?,
-            position: self.position.into(),
-            slots: slots.collect::<Result<_, _>>()?,
-        })
     }
 }
 

@@ -12,7 +12,7 @@ use keel_voxel::{BlockPos, ChunkPos, SectionPos, StateId};
 use super::Section;
 use crate::content::AIR;
 
-/// Items that lie in the world. They are saved with their chunk.
+/// Items that lie in the world. They are saved with their chunk until they become entities.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dropped {
     /// Where they lie.

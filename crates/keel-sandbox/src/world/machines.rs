@@ -86,6 +86,10 @@ impl Dimension {
     }
 
     pub(crate) fn spill(&mut self, chunk: ChunkPos, at: Vec3, stacks: Vec<Stack>) {
+        if stacks.is_empty() {
+            return;
+        }
+        self.with_drops.insert(chunk);
         let chunk = self.chunk_mut(chunk).expect("items are dropped only in loaded chunks");
         Arc::make_mut(&mut chunk.drops)
             .extend(stacks.into_iter().map(|stack| Dropped { at, stack }));

@@ -185,7 +185,8 @@ fn the_host_decides_who_may_do_what() {
     let mut yard = yard();
     let (id, stranger) = (yard.raft([0, 64, 0], [1, 64, 0]), Caller::Actor(PLAYER));
     let (cell, stone) = (yard.cell_id(id, [0; 3]), yard.cell("stone", None));
-    for action in [Action::Steer, Action::Disassemble, Action::Destroy, Action::Build, Action::Use] {
+    for action in [Action::Steer, Action::Disassemble, Action::Destroy, Action::Build, Action::Use]
+    {
         yard.game.permit(stranger, action, id, false);
     }
     let refusals = yard.ask(|server, host| {
@@ -234,7 +235,8 @@ fn a_review_that_changes_the_selection_or_its_chunks_refuses_the_assembly() {
         let same = game.block(&overworld(), pos).unwrap();
         game.set_block(&overworld(), pos.moved([1, 0, 0]), same).unwrap();
     };
-    let halt: Meddle = |game, pos| game.dimension_mut(&overworld()).unwrap().halt(pos.chunk(), true);
+    let halt: Meddle =
+        |game, pos| game.dimension_mut(&overworld()).unwrap().halt(pos.chunk(), true);
     let halted = Pause::NotTicking(ChunkPos::new(0, 0)).into();
     for (meddle, refusal) in
         [(replace_with_its_like, Refusal::Changed), (add_one, Refusal::Changed), (halt, halted)]

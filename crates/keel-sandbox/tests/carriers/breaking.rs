@@ -58,9 +58,14 @@ fn cells_are_placed_and_mined_under_way_and_collide_at_once() {
     yard.fill([8, 64, 0], [8, 64, 1], "stone");
     yard.sail(id, slide(0.75, 0.0, 0.0), 3);
     let planks = yard.cell("oak_planks", None);
-    let place = |yard: &mut Yard, x| yard.ask(|server, host| server.place(host, GAME, id, BlockPos::new(x, 0, 0), &planks));
+    let place = |yard: &mut Yard, x| {
+        yard.ask(|server, host| server.place(host, GAME, id, BlockPos::new(x, 0, 0), &planks))
+    };
     let bow = place(&mut yard, 4).unwrap();
-    assert_eq!(place(&mut yard, 5), Err(Refusal::Obstructed(Obstacle::Terrain, BlockPos::new(8, 64, 0))));
+    assert_eq!(
+        place(&mut yard, 5),
+        Err(Refusal::Obstructed(Obstacle::Terrain, BlockPos::new(8, 64, 0)))
+    );
     assert_matches!(place(&mut yard, 4), Err(Refusal::Carrier(_)));
     assert_matches!(place(&mut yard, 128), Err(Refusal::Carrier(_)));
     assert_eq!(yard.drive(id, slide(1.0, 0.0, 0.0)).fraction, 0.75);
@@ -87,7 +92,10 @@ fn a_cell_whose_payload_cannot_be_read_is_not_broken() {
     let chest = yard.cell("chest", None).with_payload("not NBT");
     yard.put([0, 64, 0], chest.clone());
     let id = yard.lift([0, 64, 0], [0, 64, 0]);
-    assert_matches!(yard.ask(|server, host| server.destroy(host, GAME, id)), Err(Refusal::Payload(..)));
+    assert_matches!(
+        yard.ask(|server, host| server.destroy(host, GAME, id)),
+        Err(Refusal::Payload(..))
+    );
     yard.land(id).unwrap();
     assert_eq!(yard.at([0, 64, 0]), Some(chest));
 }

@@ -20,10 +20,16 @@ fn a_lift_waits_for_a_late_floor_and_then_stands_on_it() {
     yard.server.wake(id);
     yard.run(1);
     for _ in 0..40 {
-        assert_matches!(yard.drive(id, slide(0.0, -0.5, 0.0)).end, End::Paused(Pause::NotTicking(_)));
+        assert_matches!(
+            yard.drive(id, slide(0.0, -0.5, 0.0)).end,
+            End::Paused(Pause::NotTicking(_))
+        );
         assert_eq!(yard.carrier(id), &saved);
     }
-    assert_matches!(yard.drive(id, slide(0.0, -0.5, 0.0)), Motion { fraction: 0.0, end: End::Blocked(_), .. });
+    assert_matches!(
+        yard.drive(id, slide(0.0, -0.5, 0.0)),
+        Motion { fraction: 0.0, end: End::Blocked(_), .. }
+    );
     assert_eq!((yard.position(id).y, yard.holdings(id, [0; 3]).count), (64.0, 41));
 }
 
@@ -87,7 +93,8 @@ fn a_dormant_carrier_is_still_solid() {
 fn a_removed_mod_quarantines_its_carrier_and_loses_nothing() {
     let needed = Attachment { key: key("ballast:trim"), data: "level".into(), required: true };
     for (state, attachments) in [("ballast:pump", vec![]), ("stone", vec![needed])] {
-        let mut yard = Yard::with(|options| options.attachments = vec![key("ballast:trim")]).around([0; 3]);
+        let mut yard =
+            Yard::with(|options| options.attachments = vec![key("ballast:trim")]).around([0; 3]);
         let ids = [0, 5, 10].map(|x| {
             yard.counter([x, 64, 0], 0);
             let cell = Cell { attachments: attachments.clone(), ..yard.cell(state, None) };

@@ -47,7 +47,9 @@ fn a_door_that_a_lever_opens_stops_blocking() {
     let lever = yard.cell_id(id, [0, 0, 1]);
     yard.ask(|server, host| {
         let (from, to) = (vec(-2.0, 65.5, 0.5), vec(2.0, 65.5, 0.5));
-        assert!(server.cast_ray(host, &overworld(), from, to, ShapeKind::Collision).unwrap().is_some());
+        assert!(
+            server.cast_ray(host, &overworld(), from, to, ShapeKind::Collision).unwrap().is_some()
+        );
         assert_eq!(server.use_cell(host, GAME, lever), Ok(true));
         assert_eq!(server.cast_ray(host, &overworld(), from, to, ShapeKind::Collision), Ok(None));
     });

@@ -3,9 +3,11 @@
 mod assembly;
 mod breaking;
 mod dormancy;
+mod interactions;
 mod logistics;
 mod machines;
 mod motion;
+mod riders;
 mod savepoints;
 mod turning;
 mod yard;

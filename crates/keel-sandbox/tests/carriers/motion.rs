@@ -97,7 +97,8 @@ fn touching_carriers_with_different_pivots_make_the_same_turn() {
         let rigid = |yard: &Yard| {
             let (lead, ahead) = (yard.carrier(ids[0]).pose(), step(vec(0.1, 0.0, 0.0), 4.0));
             let pivot = yard.position(ids[1]).add_scalar(0.5);
-            let carried = lead.advanced(&ahead, 1.0).unwrap().world_from_local(lead.local_from_world(pivot));
+            let carried =
+                lead.advanced(&ahead, 1.0).unwrap().world_from_local(lead.local_from_world(pivot));
             [(ids[0], ahead), (ids[1], step(carried - pivot, 4.0))]
         };
         for tick in 0..200 {
@@ -120,13 +121,20 @@ fn the_border_refuses_a_step_and_holds_back_what_follows() {
 
 #[test]
 fn a_spent_quota_refuses_steps_and_every_carrier_has_its_turn() {
-    let starved = |options: &mut Options| options.server.tick_work = Work { boxes: 1, iterations: 1 };
+    let starved =
+        |options: &mut Options| options.server.tick_work = Work { boxes: 1, iterations: 1 };
     let mut yard = Yard::with(starved).around([0; 3]);
-    let ids = Vec::from_iter(cuboid([0; 3], [7, 0, 7]).map(|[x, _, z]| yard.raft([x * 6, 64, z * 6], [x * 6, 64, z * 6])));
+    let ids = Vec::from_iter(
+        cuboid([0; 3], [7, 0, 7])
+            .map(|[x, _, z]| yard.raft([x * 6, 64, z * 6], [x * 6, 64, z * 6])),
+    );
     let steps = Vec::from_iter(ids.iter().map(|&id| (id, slide(0.0, 1.0, 0.0))));
     for _ in 0..12 {
         let motions = yard.drive_all(&steps);
-        assert_eq!(motions.iter().filter(|it| (it.fraction, &it.end) == (0.0, &End::Deferred)).count(), 48);
+        assert_eq!(
+            motions.iter().filter(|it| (it.fraction, &it.end) == (0.0, &End::Deferred)).count(),
+            48
+        );
     }
     assert!(ids.iter().all(|&id| yard.position(id).y == 67.0));
 }
@@ -135,7 +143,10 @@ fn a_spent_quota_refuses_steps_and_every_carrier_has_its_turn() {
 fn a_query_that_runs_out_of_work_moves_nothing() {
     let mut yard = Yard::with(|options| options.server.query_work = Work::NONE).around([0; 3]);
     let id = yard.raft([0, 64, 0], [0, 64, 0]);
-    assert_matches!(yard.drive(id, slide(1.0, 0.0, 0.0)), Motion { fraction: 0.0, end: End::Halted(_), .. });
+    assert_matches!(
+        yard.drive(id, slide(1.0, 0.0, 0.0)),
+        Motion { fraction: 0.0, end: End::Halted(_), .. }
+    );
 }
 
 #[test]
@@ -146,7 +157,8 @@ fn a_pathfinder_is_warned_of_cells_and_of_where_they_are_going() {
     let id = yard.lift([0, 64, 0], [0, 64, 2]);
     let ask = |yard: &mut Yard, x: f64, z: f64, ticks| {
         let space = contact::Aabb::new(vec(x, 64.0, z), vec(x + 1.0, 66.0, z + 1.0)).unwrap();
-        yard.ask(|server, host| server.carrier_in_the_way(host, &overworld(), space, ticks)).unwrap()
+        yard.ask(|server, host| server.carrier_in_the_way(host, &overworld(), space, ticks))
+            .unwrap()
     };
     assert_eq!([ask(&mut yard, 0.0, 0.0, 0), ask(&mut yard, 0.0, 1.0, 9)], [Some(id), None]);
     yard.sail(id, slide(1.0, 0.0, 0.0), 1);

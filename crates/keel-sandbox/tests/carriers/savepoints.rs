@@ -10,21 +10,32 @@ fn a_rollback_undoes_every_kind_of_change_and_the_host_hears_of_none() {
     yard.set([0, 65, 0], "lever[face=floor]");
     yard.stock([5, 64, 0], "chest", [stack("coal", 20)]);
     yard.set([6, 64, 0], "stone");
-    let ids = [yard.lift([5, 64, 0], [6, 64, 0]), yard.raft([9, 64, 0], [9, 64, 0]), yard.raft([12, 64, 0], [12, 64, 0])];
+    let ids = [
+        yard.lift([5, 64, 0], [6, 64, 0]),
+        yard.raft([9, 64, 0], [9, 64, 0]),
+        yard.raft([12, 64, 0], [12, 64, 0]),
+    ];
     let state = |yard: &mut Yard| {
-        let carriers = Vec::from_iter(yard.server.carriers().into_iter().map(|id| yard.carrier(id).clone()));
+        let carriers =
+            Vec::from_iter(yard.server.carriers().into_iter().map(|id| yard.carrier(id).clone()));
         (carriers, yard.blocks([-1, 63, -1], [14, 66, 1]), yard.census().unwrap())
     };
-    let (before, chest, bow) = (state(&mut yard), yard.cell_id(ids[0], [0; 3]), yard.cell_id(ids[0], [1, 0, 0]));
+    let (before, chest, bow) =
+        (state(&mut yard), yard.cell_id(ids[0], [0; 3]), yard.cell_id(ids[0], [1, 0, 0]));
 
     let savepoint = yard.server.begin().unwrap();
     yard.lift([0, 64, 0], [0, 64, 0]);
     yard.land(ids[1]).unwrap();
     yard.ask(|server, host| {
         let pocket = Endpoint::Inventory(Holder::Player(PLAYER));
-        assert_eq!(server.move_items(host, GAME, &Endpoint::Cell(chest, Reach::All), &pocket, 7), Ok(7));
+        assert_eq!(
+            server.move_items(host, GAME, &Endpoint::Cell(chest, Reach::All), &pocket, 7),
+            Ok(7)
+        );
         server.mine(host, GAME, bow, Spoils::Drop).unwrap();
-        server.transfer(host, GAME, ids[0], &overworld(), Pose::at(vec(5.0, 80.0, 0.0)).unwrap()).unwrap();
+        server
+            .transfer(host, GAME, ids[0], &overworld(), Pose::at(vec(5.0, 80.0, 0.0)).unwrap())
+            .unwrap();
         server.drive(host, GAME, ids[0], slide(1.0, 0.0, 0.0)).unwrap();
         server.destroy(host, GAME, ids[2]).unwrap();
         assert_eq!(server.save(host), Err(SaveError::SavepointOpen));

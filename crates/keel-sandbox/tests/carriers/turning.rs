@@ -39,12 +39,15 @@ fn rails_keep_their_layout_and_four_turns_restore_them() {
     let before = yard.blocks([-5, 64, -5], [5, 65, 5]);
 
     turn_and_land(&mut yard, [0, 64, 0], [5, 65, 0]);
-    for (z, shape) in [(0, "east_west"), (-1, "east_west"), (-3, "north_east"), (-5, "ascending_north")] {
+    for (z, shape) in
+        [(0, "east_west"), (-1, "east_west"), (-3, "north_east"), (-5, "ascending_north")]
+    {
         assert_has(&mut yard, [0, 65, z], &[&format!("shape={shape}")]);
     }
     for _ in 0..3 {
         let all = Selection::Box(BlockPos::new(-5, 64, -5), BlockPos::new(5, 65, 5));
-        let assembly = Assembly { origin: Some(BlockPos::new(0, 64, 0)), ..Assembly::new(overworld(), all) };
+        let assembly =
+            Assembly { origin: Some(BlockPos::new(0, 64, 0)), ..Assembly::new(overworld(), all) };
         let id = yard.ask(|server, host| server.assemble(host, GAME, &assembly)).unwrap();
         yard.quarter_turn(id);
         yard.land(id).unwrap();
@@ -58,7 +61,9 @@ fn signs_turn_and_keep_their_text() {
     let mut text = keel_builds::BlockEntity::empty("minecraft:oak_sign");
     text.set_string("Text1", "All aboard").unwrap();
     let text = text.encode().unwrap();
-    for (x, state) in (0..).zip(["oak_sign[rotation=0]", "oak_sign[rotation=5]", "oak_wall_sign[facing=north]"]) {
+    for (x, state) in
+        (0..).zip(["oak_sign[rotation=0]", "oak_sign[rotation=5]", "oak_wall_sign[facing=north]"])
+    {
         let sign = yard.cell(state, None).with_payload(text.clone());
         yard.put([x, 64, 0], sign);
     }
@@ -76,7 +81,8 @@ fn a_double_chest_keeps_each_stack_in_its_slot() {
     yard.stock([1, 64, 0], "chest[facing=north,type=right]", (28..=54).map(|n| stack("coal", n)));
     let slots = |yard: &mut Yard| {
         let chest = yard.game.block_id(&overworld(), BlockPos::new(0, 64, 0)).unwrap();
-        yard.ask(|server, host| server.items(host, GAME, &Endpoint::Block(chest, Reach::All))).unwrap()
+        yard.ask(|server, host| server.items(host, GAME, &Endpoint::Block(chest, Reach::All)))
+            .unwrap()
     };
     let before = slots(&mut yard);
     assert_eq!(before.iter().flatten().count(), 54);
@@ -94,7 +100,8 @@ fn a_door_and_a_bed_turn_about_the_vertical_and_refuse_to_lie_on_their_sides() {
     yard.set([2, 64, 0], "red_bed[facing=east,part=foot]");
     yard.set([3, 64, 0], "red_bed[facing=east,part=head]");
     let id = yard.lift([0, 64, 0], [3, 65, 0]);
-    let roll = |degrees: f64| Step::new(Vec3::zeros(), Vec3::x() * degrees.to_radians(), &Limits::DEFAULT);
+    let roll =
+        |degrees: f64| Step::new(Vec3::zeros(), Vec3::x() * degrees.to_radians(), &Limits::DEFAULT);
     yard.sail(id, roll(5.0).unwrap(), 18);
     assert_matches!(yard.land(id), Err(Refusal::Unturnable(..)));
     assert_eq!((yard.blocks([-4, 60, -4], [4, 68, 4]), yard.world().drops()), (vec![], vec![]));
@@ -117,7 +124,8 @@ fn docking_reaches_the_nearest_grid_pose_from_any_pose_and_pivot() {
         let mut yard = Yard::new().around([x, 0, 0]);
         let id = yard.raft([x, 64, 0], [x + 9, 65, 2]);
         let start = vec(x.into(), 100.0, 0.0) + random(4.0);
-        let pose = Pose::new(start, random(8.0), Rotation::from_turn(random(6.0)).unwrap()).unwrap();
+        let pose =
+            Pose::new(start, random(8.0), Rotation::from_turn(random(6.0)).unwrap()).unwrap();
         yard.send(id, &overworld(), pose).unwrap();
         let mut ticks = 0;
         while let Some(step) = docking_step(yard.carrier(id), &Limits::DEFAULT).unwrap() {

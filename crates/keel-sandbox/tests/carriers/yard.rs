@@ -233,7 +233,10 @@ impl Yard {
     }
 
     pub fn holdings(&self, id: CarrierId, pos: [i32; 3]) -> Holdings {
-        <dyn Content>::rules(self.game.catalog()).view(self.carrier(id)).holdings(pos.into()).unwrap()
+        <dyn Content>::rules(self.game.catalog())
+            .view(self.carrier(id))
+            .holdings(pos.into())
+            .unwrap()
     }
 
     pub fn items(&mut self) -> i64 {
@@ -241,7 +244,9 @@ impl Yard {
     }
 
     pub fn residency(&self, id: CarrierId) -> State {
-        let Some(Status::Sound(state)) = self.server.status(id.uuid) else { panic!("{id} is gone") };
+        let Some(Status::Sound(state)) = self.server.status(id.uuid) else {
+            panic!("{id} is gone")
+        };
         state
     }
 

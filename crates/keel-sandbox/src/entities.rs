@@ -1,0 +1,222 @@
+//! Players, mobs, items and projectiles.
+//!
+//! Any but a player is saved with all the others that were spawned in the same chunk, its *home*.
+//! So moving never takes one from one holder to another, however far a ship carries it.
+
+mod behaviour;
+mod crowd;
+mod flight;
+
+use std::collections::BTreeSet;
+
+pub(crate) use crowd::Crowd;
+use keel_adapters::Stack;
+use keel_model::{Uuid, Vec3};
+use keel_server::{
+    Actor, Caller, CellId, Host,
+    contact::{Gait, WalkInput, Walker},
+};
+use keel_store::Holder;
+use keel_voxel::Key;
+
+use crate::{Error, Game, Sandbox, players::block_at};
+
+/// Something that moves through the world.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entity {
+    /// Where it is, and on which deck.
+    pub actor: Actor,
+    /// What it is.
+    pub kind: Kind,
+    /// The keys that a player or mob holds. The yaw is the actor's.
+    pub controls: WalkInput,
+    /// How far it has fallen since it last stood, in the frame of its deck if it has one.
+    pub fall_distance: f64,
+    /// The damage that it has taken. Nothing in the sandbox dies.
+    pub damage: f32,
+    /// Ticks for which it will go on burning.
+    pub fire_ticks: u32,
+    /// Ticks that it has spent freezing.
+    pub frozen_ticks: u32,
+    pub(crate) home: Holder,
+    /// It has changed since its holder was last marked as unsaved.
+    pub(crate) is_stirred: bool,
+}
+
+/// What an entity is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    /// It walks as it is [steered](Game::steer).
+    Player,
+    /// The same, or about as it likes, keeping away from edges and from oncoming carriers.
+    Mob {
+        /// Whether it steers itself.
+        wanders: bool,
+    },
+    /// Items that fall and lie.
+    Item(Stack),
+    /// It sticks in what it hits.
+    Arrow {
+        /// Whether it has.
+        stuck: bool,
+    },
+    /// It is gone when it hits anything.
+    Snowball,
+}
+
+impl Kind {
+    pub(crate) fn gait(&self) -> Gait {
+        let small = |side| Gait { width: side, height: side, step_height: 0.0, speed: 0.0 };
+        match self {
+            Self::Player => Gait::PLAYER,
+            Self::Mob { .. } => Gait { speed: 0.05, ..Gait::PLAYER },
+            Self::Item(_) | Self::Snowball => small(0.25),
+            Self::Arrow { .. } => small(0.125),
+        }
+    }
+}
+
+impl Entity {
+    pub(crate) fn new(id: Uuid, kind: Kind, feet: Vec3, home: Holder) -> Self {
+        Self {
+            actor: Actor::new(id, Walker { gait: kind.gait(), ..Walker::new(feet) }),
+            kind,
+            controls: WalkInput::default(),
+            fall_distance: 0.0,
+            damage: 0.0,
+            fire_ticks: 0,
+            frozen_ticks: 0,
+            home,
+            is_stirred: true,
+        }
+    }
+
+    /// The middle of its underside.
+    pub fn feet(&self) -> Vec3 {
+        self.actor.walker.feet
+    }
+
+    /// Where it looks from.
+    pub fn eye(&self) -> Vec3 {
+        self.feet() + Vec3::y() * (0.9 * f64::from(self.actor.walker.gait.height))
+    }
+}
+
+/// The entities of one holder.
+#[derive(Default)]
+pub(crate) struct Home {
+    pub members: BTreeSet<Uuid>,
+    pub unsaved: bool,
+}
+
+impl Game {
+    /// An entity and its dimension. A player's entity has the player's UUID.
+    pub fn entity(&self, id: Uuid) -> Option<(&Key, &Entity)> {
+        self.dimensions.iter().find_map(|(key, dimension)| Some((key, dimension.crowd.get(id)?)))
+    }
+
+    /// Adds a mob, an item or a projectile.
+    pub fn spawn(
+        &mut self,
+        dimension: &Key,
+        kind: Kind,
+        feet: Vec3,
+        velocity: Vec3,
+    ) -> Result<Uuid, Error> {
+        self.check_spot(dimension, feet)?;
+        if kind == Kind::Player || !velocity.iter().all(|it| it.abs() <= Self::TOP_SPEED) {
+            return Err(Error::BadEntity);
+        }
+        let (id, pos) = (self.new_uuid(), block_at(feet).chunk());
+        let mut entity =
+            Entity::new(id, kind, feet, Holder::Entities { dimension: dimension.clone(), pos });
+        entity.actor.walker.velocity = velocity;
+        self.add(dimension, entity)?;
+        Ok(id)
+    }
+
+    /// The most blocks a tick, along any axis, at which an entity may be spawned.
+    pub const TOP_SPEED: f64 = 16.0;
+
+    /// Has a player or mob hold these keys from now on, and face the input's yaw. That then turns
+    /// with its deck.
+    pub fn steer(&mut self, id: Uuid, input: WalkInput) -> Result<(), Error> {
+        if !input.yaw_degrees.is_finite() {
+            return Err(Error::BadEntity);
+        }
+        self.edit_entity(id, |entity| {
+            (entity.controls, entity.actor.yaw_degrees) = (input, input.yaw_degrees)
+        })
+    }
+
+    /// Puts an entity somewhere else, at rest and on no deck.
+    pub fn teleport(&mut self, id: Uuid, dimension: &Key, feet: Vec3) -> Result<(), Error> {
+        self.check_spot(dimension, feet)?;
+        let (_, mut entity) = self.take(id).ok_or(Error::NoEntity(id))?;
+        let walker = Walker { gait: entity.kind.gait(), ..Walker::new(feet) };
+        (entity.actor.walker, entity.actor.berth, entity.fall_distance) = (walker, None, 0.0);
+        self.add(dimension, entity)
+    }
+
+    /// Has a passenger get up.
+    pub fn leave_seat(&mut self, id: Uuid) -> Result<(), Error> {
+        self.edit_entity(id, |entity| entity.actor.leave_seat())
+    }
+
+    pub(crate) fn edit_entity<T>(
+        &mut self,
+        id: Uuid,
+        edit: impl FnOnce(&mut Entity) -> T,
+    ) -> Result<T, Error> {
+        let mut crowds = self.dimensions.values_mut().map(|dimension| &mut dimension.crowd);
+        let found = crowds.find_map(|crowd| Some((crowd.index_of(id)?, crowd)));
+        found.map(|(index, crowd)| crowd.edit(index, edit)).ok_or(Error::NoEntity(id))
+    }
+
+    pub(crate) fn add(&mut self, dimension: &Key, entity: Entity) -> Result<(), Error> {
+        self.dimension(dimension)?;
+        if entity.kind != Kind::Player {
+            self.homes.entry(entity.home.clone()).or_default().members.insert(entity.actor.id);
+        }
+        self.mark_unsaved(&entity.home);
+        self.dimension_mut(dimension)?.crowd.insert(entity);
+        Ok(())
+    }
+
+    pub(crate) fn take(&mut self, id: Uuid) -> Option<(Key, Entity)> {
+        let mut dimensions = self.dimensions.iter_mut();
+        let (key, entity) =
+            dimensions.find_map(|(key, it)| Some((key.clone(), it.crowd.remove(id)?)))?;
+        self.homes.get_mut(&entity.home).map(|home| home.members.remove(&id));
+        self.mark_unsaved(&entity.home);
+        Some((key, entity))
+    }
+
+    /// Marks the holders of all entities that have changed as unsaved.
+    pub(crate) fn note_stirred(&mut self) {
+        let crowds = self.dimensions.values_mut().map(|dimension| &mut dimension.crowd);
+        let holders = Vec::from_iter(crowds.flat_map(Crowd::calm));
+        holders.iter().for_each(|holder| self.mark_unsaved(holder));
+    }
+}
+
+impl Sandbox {
+    /// Seats a player or mob on top of a cell.
+    pub fn seat(&mut self, id: Uuid, cell: CellId) -> Result<(), Error> {
+        let (dimension, entity) = self.game.entity(id).ok_or(Error::NoEntity(id))?;
+        if self.server.carrier(cell.carrier)?.identity().dimension != *dimension {
+            return Err(keel_server::Refusal::OutOfReach.into());
+        }
+        let (mut actor, on_top) = (entity.actor, Vec3::new(0.5, 1.0, 0.5));
+        self.server.seat(&mut self.game, Caller::Actor(id), &mut actor, cell, on_top)?;
+        self.game.edit_entity(id, |entity| entity.actor = actor)
+    }
+
+    /// Brings in an entity that was saved or absent, at its berth if its carrier still exists.
+    pub(crate) fn bring_back(&mut self, saved_in: &Key, mut entity: Entity) -> Result<(), Error> {
+        let aboard_in = self.server.rejoin(&mut entity.actor);
+        let dimension = aboard_in.as_ref().unwrap_or(saved_in);
+        self.game.check_spot(dimension, entity.feet())?;
+        self.game.add(dimension, entity)
+    }
+}
