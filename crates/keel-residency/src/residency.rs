@@ -186,6 +186,13 @@ impl Residency {
         needed.check_ticking(tickets)
     }
 
+    /// The same for a carrier that stays where it is. It keeps the tickets that it has if they
+    /// cover `needed`, so that those of a step that is waiting for its chunks are not lost.
+    pub fn hold(&mut self, id: Uuid, needed: &Place, tickets: &mut dyn Tickets) -> Result<(), Pause> {
+        self.claim(id, needed, true, tickets)?;
+        needed.check_ticking(tickets)
+    }
+
     /// Takes tickets for a second place, to which the carrier is about to go, and refuses unless
     /// all of it is ticking. They are kept for [`Quotas::linger_ticks`], so that a refused
     /// transfer can be tried again.

@@ -64,6 +64,10 @@ fn tickets_follow_the_carrier_and_reach_ahead_of_it() {
     assert_eq!(held(&loader), [1, 2, 3]);
     let late = Pause::NotTicking(ChunkPos::new(3, 0));
     assert_eq!(cover(&mut residency, &mut loader, row(2, 3)), Err(late));
+    assert_eq!(
+        (residency.hold(SHIP, &row(2, 2), &mut loader), held(&loader)),
+        (Ok(()), vec![2, 3])
+    );
 }
 
 #[test]

@@ -129,8 +129,7 @@ impl Server {
     ) -> Result<&Vessel, Refusal> {
         self.permitted(host, caller, action, id)?;
         let vessel = self.fleet.find(id)?;
-        let place = vessel.place();
-        self.residency.cover(id.uuid, &place, place.area, host)?;
+        self.residency.hold(id.uuid, &vessel.place(), host)?;
         Ok(vessel)
     }
 

@@ -90,7 +90,10 @@ impl Server {
             (area, ahead) = (read.area(), soon.area());
         }
         let needed = Place { dimension, area };
-        let covered = self.residency.cover(uuid, &needed, ahead, host);
+        let covered = match step {
+            Some(_) => self.residency.cover(uuid, &needed, ahead, host),
+            None => self.residency.hold(uuid, &needed, host),
+        };
         let Err(pause) = covered.and(terrain_reach.map(drop).ok_or(Pause::NotResident)) else {
             vessel.covered_at = Some(self.now);
             if step.is_some() {

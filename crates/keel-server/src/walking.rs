@@ -141,8 +141,7 @@ impl Server {
             }
         };
         if vessel.covered_at != Some(self.now) {
-            let place = vessel.place();
-            if self.residency.cover(berth.carrier.uuid, &place, place.area, host).is_err() {
+            if self.residency.hold(berth.carrier.uuid, &vessel.place(), host).is_err() {
                 return Outcome::Held;
             }
             vessel.covered_at = Some(self.now);
