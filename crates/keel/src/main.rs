@@ -6,6 +6,7 @@ mod inspect;
 mod output;
 mod probe;
 mod sail;
+mod store;
 
 use std::{
     io::{self, Write},
@@ -24,6 +25,9 @@ enum Command {
     Inspect(inspect::Args),
     /// Write a structure file as .nbt or .schem
     Convert(convert::Args),
+    /// List, verify and export the carriers of a saved world
+    #[command(subcommand)]
+    Store(store::Command),
     /// Answer geometry questions, as JSON Lines on standard input and output
     #[command(subcommand)]
     Probe(probe::Probe),
@@ -34,6 +38,7 @@ fn main() -> ExitCode {
         Command::Sail(args) => sail::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Convert(args) => convert::run(&args),
+        Command::Store(command) => store::run(&command),
         Command::Probe(probe) => probe::run(&probe),
     };
     match outcome {
