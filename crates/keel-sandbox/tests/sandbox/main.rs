@@ -1,0 +1,7 @@
+//! The sandbox's own behaviour: its files, and what it does when they or the disk fail.
+
+mod damage;
+mod disk_errors;
+mod home;
+mod restarts;
+mod saving;
