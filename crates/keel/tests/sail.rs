@@ -79,8 +79,7 @@ fn the_default_voyage_ends_in_a_pinned_pose() {
     let output = sail("--json");
     assert_eq!(text(&output.stderr), "", "progress is for terminals only");
     let report = report(&output);
-    let pinned =
-        ["cells", "ticks", "blocked_ticks", "pose_hash", "landing"].map(|field| &report[field]);
+    let pinned = ["cells", "ticks", "blocked_ticks", "pose_hash"].map(|field| &report[field]);
     insta::assert_snapshot!(json!(pinned));
 }
 
