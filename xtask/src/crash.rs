@@ -13,6 +13,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let mut command = cargo::command(&["run", "--quiet", "--release", "--package=keel-crash", "--"]);
+    let mut command =
+        cargo::command(&["run", "--quiet", "--release", "--package=keel-crash", "--"]);
     cargo::run(command.args(&args.options)).map(drop)
 }

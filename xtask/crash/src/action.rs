@@ -94,7 +94,8 @@ impl Action {
             Self::Sail(number, east) => Ok(sail(sandbox, number, east)?),
             Self::Send(number, berth) => {
                 let corner = Vec3::from(berth.pos.to_array().map(f64::from));
-                let (id, pose) = (carrier(sandbox, number)?, Pose::at(corner).map_err(Refusal::from)?);
+                let (id, pose) =
+                    (carrier(sandbox, number)?, Pose::at(corner).map_err(Refusal::from)?);
                 Ok(sandbox.server.transfer(&mut sandbox.game, GAME, id, &berth.key(), pose)?)
             }
             Self::Move(from, to, most) => {
@@ -162,7 +163,12 @@ fn sail(sandbox: &mut Sandbox, number: usize, east: f64) -> Result<(), Refusal> 
     sandbox.server.drive(&sandbox.game, GAME, id, step)
 }
 
-fn mine(sandbox: &mut Sandbox, number: usize, cell: usize, into: Option<Uuid>) -> Result<(), Refusal> {
+fn mine(
+    sandbox: &mut Sandbox,
+    number: usize,
+    cell: usize,
+    into: Option<Uuid>,
+) -> Result<(), Refusal> {
     let carrier = sandbox.server.carrier(carrier(sandbox, number)?)?;
     let cell = carrier.cells().nth(cell % carrier.cell_count());
     let cell = cell.and_then(|cell| CellId::of(carrier, cell.pos)).ok_or(Refusal::StaleCarrier)?;

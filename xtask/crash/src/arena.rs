@@ -110,12 +110,14 @@ pub fn build(disk: Arc<dyn Disk>) -> Result<()> {
         let stack = |(&count, kind)| Stack::new(key(&format!("crash:cargo_{kind}")), count);
         let items = (0..).zip(counts.iter().zip(&mut kinds).map(stack)).collect();
         let (state, holdings) = (sandbox.state(block)?, Holdings { items, ..Holdings::default() });
-        let payload = (!counts.is_empty()).then(|| sandbox.game.catalog().payload(state, &holdings));
+        let payload =
+            (!counts.is_empty()).then(|| sandbox.game.catalog().payload(state, &holdings));
         let cell = Cell { payload: payload.transpose()?, ..Cell::new(state) };
         Ok(sandbox.set_block(&site.key(), site.pos, Some(cell))?)
     };
 
-    const COLOURS: &str = "white orange magenta yellow lime pink gray cyan purple blue brown red black";
+    const COLOURS: &str =
+        "white orange magenta yellow lime pink gray cyan purple blue brown red black";
     let planking = ["wool", "concrete", "terracotta"]
         .into_iter()
         .flat_map(|stuff| COLOURS.split(' ').map(move |colour| format!("{colour}_{stuff}")));

@@ -85,7 +85,8 @@ fn kill_child(program: &Path, world: &Path, rng: &mut Rng) -> Result<Vec<u64>> {
     child.kill()?;
     let status = child.wait()?;
     ensure!(ended?.is_none(), "a child ended by itself, with {status}");
-    let last = lines.last().or(awaited).with_context(|| format!("a child fell silent: {status}"))?;
+    let last =
+        lines.last().or(awaited).with_context(|| format!("a child fell silent: {status}"))?;
     Ok(serde_json::from_str(&last)?)
 }
 

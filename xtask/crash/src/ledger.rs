@@ -88,9 +88,15 @@ impl Ledger {
 }
 
 pub(crate) fn miscounts(expected: &BTreeMap<Key, u64>, found: &BTreeMap<Key, u64>) -> Vec<Fault> {
-    let surplus = |of: &BTreeMap<Key, u64>, over: &BTreeMap<Key, u64>, fault: fn(Key, u64) -> Fault| {
-        let counts = of.iter().map(|(item, count)| (item, count.saturating_sub(*over.get(item).unwrap_or(&0))));
-        Vec::from_iter(counts.filter(|&(_, count)| count > 0).map(|(item, count)| fault(item.clone(), count)))
+    let surplus = |of: &BTreeMap<Key, u64>,
+                   over: &BTreeMap<Key, u64>,
+                   fault: fn(Key, u64) -> Fault| {
+        let counts = of
+            .iter()
+            .map(|(item, count)| (item, count.saturating_sub(*over.get(item).unwrap_or(&0))));
+        Vec::from_iter(
+            counts.filter(|&(_, count)| count > 0).map(|(item, count)| fault(item.clone(), count)),
+        )
     };
     [surplus(expected, found, Fault::Lost), surplus(found, expected, Fault::Duplicated)].concat()
 }

@@ -10,8 +10,8 @@ use keel_crash::{
 };
 
 const RANDOM_STEPS: usize = 150;
-/// No commit or recovery in the arena has more operations.
-const OPERATIONS: usize = 16;
+/// How far back into a commit or a recovery the scripts crash.
+const OPERATIONS: usize = 24;
 const FAULTS_SHOWN: usize = 10;
 
 /// Cuts the power to the sandbox and kills it, and checks that each item keeps exactly one owner
@@ -51,6 +51,7 @@ fn main() -> Result<()> {
         simulator.play(&History::random(seeds.u64(..), RANDOM_STEPS))?;
     }
     let mut report = simulator.report;
+    eprintln!("steps: {:?}", report.steps);
     kill_children(&env::current_exe()?, args.kills, args.seed, &mut report)?;
 
     for (crash, fault) in report.faults.iter().take(FAULTS_SHOWN) {

@@ -15,7 +15,9 @@ pub(crate) fn play(rng: &mut Rng) -> Action {
         25..31 => Action::Sail(carrier, pick(rng, [-1.0, 1.0])),
         31..37 => Action::Send(carrier, berth),
         37..77 => Action::Move(spot(rng), spot(rng), rng.u32(1..4)),
-        77..83 => Action::Mine { carrier, cell: rng.usize(..40), into: rng.bool().then_some(player) },
+        77..83 => {
+            Action::Mine { carrier, cell: rng.usize(..40), into: rng.bool().then_some(player) }
+        }
         83 => Action::Dismantle(carrier, player),
         84 => Action::Destroy(carrier),
         85..101 => Action::Edit(pick(rng, LOGBOOKS)),

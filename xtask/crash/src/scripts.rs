@@ -12,6 +12,8 @@ use crate::{
 const SETTLE: &[Action] = &[Tick; 5];
 /// Long enough for a hopper to move two items.
 const FLOW: &[Action] = &[Tick; 12];
+/// Keeps the players' files from shifting the ticks in which others are written.
+const NO_PLAYERS: &[Action] = &[Leave(PLAYERS[0]), Leave(PLAYERS[1]), Save];
 const SHIP_AFLOAT: &[Action] = &[Assemble(SHIP), Save];
 const ACROSS: Action = Move(Block(WEST_CHEST), Block(EAST_CHEST), 2);
 const FEED_HOPPER: Action = Move(Block(EAST_CHEST), Block(HOPPER), 2);
@@ -68,28 +70,31 @@ pub fn transfers() -> Vec<History> {
 /// An assembly's commit ends in `crash`, and the recovery from that in `again`.
 pub fn crashed_commit(crash: Action, again: Option<Action>) -> History {
     let name = format!("a commit that ends in {crash:?} and {again:?}");
-    script(&name, 1, &[&[Assemble(SHIP), Tick, Tick, crash], again.as_slice(), SETTLE])
+    script(&name, 1, &[NO_PLAYERS, &[Assemble(SHIP), Tick, Tick, crash], again.as_slice(), SETTLE])
 }
 
 /// The shortest way known to make a weakness show.
 pub fn counter_example(weakness: Weakness) -> History {
     let name = &format!("the counter-example to {weakness:?}");
+    let script = |autosave_ticks, parts: &[&[Action]]| {
+        script(name, autosave_ticks, &[NO_PLAYERS, &parts.concat()])
+    };
     let [west, east, ..] = LOGBOOKS.map(Edit);
     // Leaves the ship's chunks written, and not yet synced.
     let written = &[Assemble(SHIP), Tick, Tick, Tick];
     match weakness {
         // A failed commit is a late one, so the chunks' files overtake it.
-        Weakness::NoGate => script(name, 1, &[&[Assemble(SHIP), Tick, Fail(0)], SETTLE]),
-        Weakness::CarrierAlone => script(name, 0, &[&[Assemble(SHIP), Tick, Tick]]),
+        Weakness::NoGate => script(1, &[&[Assemble(SHIP), Tick, Fail(0)], SETTLE]),
+        Weakness::CarrierAlone => script(0, &[&[Assemble(SHIP), Tick, Tick]]),
         // The sandbox writes no file after the hopper starts, so only a commit can be to blame.
         Weakness::UnreportedMoves | Weakness::ReportedIfLinked => {
             let aboard = [Move(Block(SINK), Aboard(0), 2), Tick, Tick];
-            script(name, 0, &[SHIP_AFLOAT, &[FEED_HOPPER], FLOW, &aboard])
+            script(0, &[SHIP_AFLOAT, &[FEED_HOPPER], FLOW, &aboard])
         }
-        Weakness::DropBeforeSync => script(name, 1, &[written, &[Save]]),
-        Weakness::DropOnReadBack => script(name, 1, &[written, &[Kill(0), Assemble(BARGE), Save]]),
-        Weakness::UnconditionalReplay => script(name, 1, &[&[ACROSS, Tick, east], SETTLE]),
-        Weakness::UnorderedSaves => script(name, 1, &[&[west, Tick, east, Tick, east], SETTLE]),
+        Weakness::DropBeforeSync => script(1, &[written, &[Save]]),
+        Weakness::DropOnReadBack => script(1, &[written, &[Kill(0), Assemble(BARGE), Save]]),
+        Weakness::UnconditionalReplay => script(1, &[&[ACROSS, Tick, east], SETTLE]),
+        Weakness::UnorderedSaves => script(1, &[&[west, Tick, east, Tick, east], SETTLE]),
         Weakness::NoSyncOnOpen => crashed_commit(Kill(1), None),
     }
 }

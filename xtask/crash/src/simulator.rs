@@ -45,10 +45,10 @@ impl Simulator {
     /// goes into the report; an error means that the history could not be played.
     pub fn play(&mut self, history: &History) -> Result<()> {
         let mut ledger = Ledger::new(self.start.clone());
-        let (mut tap, mut process) = self.start(self.arena.fork(0), history)?;
+        let (mut tap, mut process) = self.start(self.arena.fork(0), history, Skips::default())?;
         // Every history opens the same arena, so recoveries are cut only after a crash.
-        let mut last = Moments { disks: tap.take_moments(), floors: ledger.floors.clone() };
-        last.disks.clear();
+        tap.take_moments();
+        let mut last = Moments { disks: Vec::new(), floors: ledger.floors.clone() };
 
         for (number, &action) in history.actions.iter().enumerate() {
             let step = || format!("{}, step {number} ({action:?})", history.name);
@@ -62,7 +62,8 @@ impl Simulator {
                 if is_cut {
                     ledger.raise_all();
                 }
-                (tap, process) = self.start(disk, history).with_context(step)?;
+                (tap, process) =
+                    self.start(disk, history, self.rules.skips_on_open).with_context(step)?;
             } else if let Action::Fail(operations) = action {
                 tap.disk.fail_after(operations);
             }
@@ -78,7 +79,9 @@ impl Simulator {
             last = Moments { disks: tap.take_moments(), floors };
             for (operation, disk) in last.disks.iter().enumerate() {
                 let disk = self.crash(disk, true);
-                self.audit(&disk, &ledger, &last.floors, || format!("{}, operation {operation}", step()));
+                self.audit(&disk, &ledger, &last.floors, || {
+                    format!("{}, operation {operation}", step())
+                });
             }
         }
         let disk = self.crash(&tap.disk, true);
@@ -90,10 +93,15 @@ impl Simulator {
         Options { protocol: self.rules.protocol.clone(), ..arena::options() }
     }
 
-    fn start(&self, disk: SimulatedDisk, history: &History) -> Result<(Tap, Process)> {
+    fn start(
+        &self,
+        disk: SimulatedDisk,
+        history: &History,
+        skips: Skips,
+    ) -> Result<(Tap, Process)> {
         let tap = Tap::new(disk);
         let options = Options { autosave_ticks: history.autosave_ticks, ..self.options() };
-        tap.skip(self.rules.skips_on_open);
+        tap.skip(skips);
         let process = Process::start(Arc::new(tap.clone()), options)?;
         tap.skip(Skips::default());
         Ok((tap, process))

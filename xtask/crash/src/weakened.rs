@@ -75,7 +75,9 @@ impl Protocol for Weakness {
 
     fn gate(&self, store: &mut Store, holder: &Holder) -> Gate {
         match (self, Faithful.gate(store, holder)) {
-            (Self::NoGate, Gate::Shut | Gate::Committed { .. }) => Gate::Open { stamp: store.sequence() },
+            (Self::NoGate, Gate::Shut | Gate::Committed { .. }) => {
+                Gate::Open { stamp: store.sequence() }
+            }
             (Self::CarrierAlone, Gate::Committed { .. }) => Gate::Shut,
             (_, gate) => gate,
         }
@@ -93,7 +95,12 @@ impl Protocol for Weakness {
         }
     }
 
-    fn load(&self, store: &mut Store, holder: &Holder, file: Option<Stamp>) -> Result<Loaded, Error> {
+    fn load(
+        &self,
+        store: &mut Store,
+        holder: &Holder,
+        file: Option<Stamp>,
+    ) -> Result<Loaded, Error> {
         let loaded = Faithful.load(store, holder, file)?;
         match self {
             Self::CarrierAlone => Ok(Loaded::File),

@@ -26,7 +26,9 @@ pub(crate) struct Process {
 enum Event {
     Captured,
     /// As it is in memory, or else as an earlier commit captured it.
-    Queued { is_current: bool },
+    Queued {
+        is_current: bool,
+    },
     Synced,
 }
 
@@ -122,7 +124,12 @@ impl Protocol for Witness {
         self.protocol.synced(store, holder, stamp);
     }
 
-    fn load(&self, store: &mut Store, holder: &Holder, file: Option<Stamp>) -> Result<Loaded, store::Error> {
+    fn load(
+        &self,
+        store: &mut Store,
+        holder: &Holder,
+        file: Option<Stamp>,
+    ) -> Result<Loaded, store::Error> {
         self.protocol.load(store, holder, file)
     }
 }
