@@ -1,15 +1,12 @@
 //! One commit on its way to the disk: captured on the tick thread, then encoded by the writer.
 
-use std::borrow::Cow;
-
 use bytes::Bytes;
-use foldhash::HashMap;
-use keel_model::{Carrier, CarrierError, Cell, Uuid};
-use keel_voxel::{Registry, StateId};
+use keel_model::{Carrier, Uuid};
 
 use crate::{
     CarrierSummary, Error, Holder, Image, Stamp,
     error::catch_panic,
+    palette::Palette,
     record::{self, CHECKSUM_BYTES, IMAGE_OFFSET, Subject},
 };
 
@@ -62,7 +59,8 @@ impl Capture {
 impl Batch {
     fn push_carrier(&mut self, carrier: &Carrier, palette: &Palette) -> Result<(), Error> {
         let uuid = carrier.identity().uuid;
-        let cells = carrier.encode(palette).map_err(|error| Error::Unencodable(uuid, error))?;
+        let cells = carrier.encode(&palette.index());
+        let cells = cells.map_err(|error| Error::Unencodable(uuid, error))?;
         self.records.push((Subject::Cells(uuid), Some(record::seal(cells).into())));
         self.push_motion(CarrierSummary::of(carrier));
         Ok(())
@@ -84,53 +82,5 @@ impl Batch {
         self.images.push((holder.clone(), value.slice(IMAGE_OFFSET..value.len() - CHECKSUM_BYTES)));
         self.records.push((Subject::Image(holder), Some(value)));
         Ok(())
-    }
-}
-
-/// The part of the host's registry that one carrier uses. The writer encodes with it, so the
-/// registry itself need not be shared between threads.
-#[derive(Default)]
-pub struct Palette {
-    names: HashMap<StateId, String>,
-    states: HashMap<String, StateId>,
-}
-
-impl Palette {
-    pub fn of(carrier: &Carrier, registry: &dyn Registry) -> Result<Self, CarrierError> {
-        let (mut palette, mut previous) = (Self::default(), None);
-        for state in carrier.cells().map(|cell| cell.state) {
-            if previous.replace(state) != Some(state) && !palette.names.contains_key(&state) {
-                palette.insert(state, registry)?;
-            }
-        }
-        Ok(palette)
-    }
-
-    fn insert(&mut self, state: StateId, registry: &dyn Registry) -> Result<(), CarrierError> {
-        if registry.is_air(state) {
-            return Err(CarrierError::Air(state));
-        }
-        let name = registry
-            .name(state)
-            .filter(|name| name.len() <= Cell::MAX_STATE_NAME)
-            .filter(|name| registry.state(name) == Some(state))
-            .ok_or(CarrierError::UnnamedState(state))?;
-        self.names.insert(state, name.to_string());
-        self.states.insert(name.into_owned(), state);
-        Ok(())
-    }
-}
-
-impl Registry for Palette {
-    fn name(&self, state: StateId) -> Option<Cow<'_, str>> {
-        self.names.get(&state).map(Cow::from)
-    }
-
-    fn state(&self, name: &str) -> Option<StateId> {
-        self.states.get(name).copied()
-    }
-
-    fn is_air(&self, _: StateId) -> bool {
-        false
     }
 }

@@ -38,6 +38,7 @@ mod error;
 mod file;
 mod holder;
 mod listing;
+mod palette;
 mod record;
 mod source;
 mod store;

@@ -7,7 +7,8 @@ use keel_model::Uuid;
 use super::{Changes, Store, journal::Resident};
 use crate::{
     Error, Holder, Listing, Source, Stamp,
-    batch::{Batch, Capture, Captured, Palette},
+    batch::{Batch, Capture, Captured},
+    palette::Names,
     writer::{Job, Outcome},
 };
 
@@ -64,16 +65,16 @@ impl Store {
         self.wait()
     }
 
-    fn capture(&self, source: &mut dyn Source) -> Result<Capture, Error> {
+    fn capture(&mut self, source: &mut dyn Source) -> Result<Capture, Error> {
         let Changes { linked, changed, acknowledged } = &self.next;
         let mut holders = Vec::with_capacity(linked.len() + changed.len());
         // Carriers come first, so that the host makes no image for a commit that one refuses.
         for &uuid in changed.iter().filter(|&&uuid| !linked.contains(&Holder::Carrier(uuid))) {
-            holders.push(capture_carrier(uuid, source, self.carriers.get(&uuid))?);
+            holders.push(capture_carrier(uuid, source, self.carriers.get(&uuid), &mut self.names)?);
         }
         for holder in linked {
             holders.push(match holder {
-                Holder::Carrier(uuid) => capture_carrier(*uuid, source, None)?,
+                Holder::Carrier(uuid) => capture_carrier(*uuid, source, None, &mut self.names)?,
                 _ => {
                     let image = source.image(holder).ok_or_else(|| Error::NoImage(holder.clone()));
                     Captured::Image(holder.clone(), image?)
@@ -131,6 +132,7 @@ fn capture_carrier(
     uuid: Uuid,
     source: &dyn Source,
     stored: Option<&Listing>,
+    names: &mut Names,
 ) -> Result<Captured, Error> {
     let Some((carrier, registry)) = source.carrier(uuid) else {
         return Ok(Captured::Removed(uuid));
@@ -145,6 +147,6 @@ fn capture_carrier(
         return Ok(Captured::Moved(moved.into()));
     }
     let palette =
-        Palette::of(carrier, registry).map_err(|error| Error::Unencodable(uuid, error.into()))?;
+        names.palette(carrier, registry).map_err(|error| Error::Unencodable(uuid, error.into()))?;
     Ok(Captured::Carrier(carrier.clone().into(), palette))
 }

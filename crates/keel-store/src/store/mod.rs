@@ -19,6 +19,7 @@ pub use self::{
 use crate::{
     Disk, Error, Holder, Listing, Stamp, Writer,
     file::{StoreFile, Survey},
+    palette::Names,
     writer::Worker,
 };
 
@@ -48,6 +49,7 @@ pub struct Store {
     journal: BTreeMap<Holder, Stamp>,
     /// The host's holders that are in memory and have a stamp.
     resident: HashMap<Holder, journal::Resident>,
+    names: Names,
     next: Changes,
     in_flight: Option<Changes>,
 }
@@ -92,6 +94,7 @@ impl Store {
             carriers: survey.carriers,
             journal: survey.journal,
             resident: HashMap::default(),
+            names: Names::default(),
             next: Changes::default(),
             in_flight: None,
         }

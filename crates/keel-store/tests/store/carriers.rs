@@ -152,6 +152,26 @@ fn a_state_with_no_name_refuses_the_commit() {
 }
 
 #[test]
+fn each_commit_saves_the_names_of_the_registry_that_it_is_given() {
+    struct Renamed(Carrier);
+    const RENAMED: Blocks = Blocks(&["game:air", "game:chest", "game:planks"]);
+    impl keel_store::Source for Renamed {
+        fn image(&mut self, _: &Holder) -> Option<keel_store::Image> {
+            None
+        }
+        fn carrier(&self, _: keel_model::Uuid) -> Option<(&Carrier, &dyn keel_voxel::Registry)> {
+            Some((&self.0, &RENAMED))
+        }
+    }
+    let (_disk, mut store, mut world) = fresh();
+    world.launch(&mut store, ship(1, 40, b"cargo"));
+    store.flush(&mut world).unwrap();
+    store.link(Holder::Carrier(uuid(1)));
+    store.flush(&mut Renamed(world.ship(1).clone())).unwrap();
+    assert_eq!(store.load_carrier(uuid(1), &RENAMED, &|_| true).as_ref(), Ok(&*world.ship(1)));
+}
+
+#[test]
 fn a_removed_mod_quarantines_its_carrier_which_returns_unchanged() {
     let (disk, mut store, mut world) = fresh();
     (1..=3).for_each(|number| world.launch(&mut store, ship(number, 5, b"cargo")));
