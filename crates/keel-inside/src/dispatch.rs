@@ -112,20 +112,25 @@ impl Dispatch {
         let answer = catch_unwind(call).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
-            Err(Fault(text.unwrap_or("it panicked").to_owned()))
+            Err(Fault::Broken(text.unwrap_or("it panicked").to_owned()))
         });
-        let shape = answer.map_err(|Fault(reason)| {
-            standing.disabled = true;
-            Problem::failed(&reason)
-        })?;
-        if let InsideShape::Boxes(boxes) = shape {
-            usage.boxes += boxes.len().min(standing.capability.max_boxes) as u64;
-            standing.capability.check(boxes).map_err(|invalid| {
+        let checked = answer.and_then(|shape| {
+            if let InsideShape::Boxes(boxes) = shape {
+                usage.boxes += boxes.len().min(standing.capability.max_boxes) as u64;
+                standing.capability.check(boxes)?;
+            }
+            Ok(shape)
+        });
+        checked.map_err(|fault| match fault {
+            Fault::Broken(reason) => {
+                standing.disabled = true;
+                Problem::failed(&reason)
+            }
+            Fault::Invalid(invalid) => {
                 usage.rejected_shapes += 1;
                 Problem::Invalid(invalid)
-            })?;
-        }
-        Ok(shape)
+            }
+        })
     }
 
     fn report(&mut self, provider: ProviderId, query: &Query, problem: Problem) {

@@ -43,19 +43,23 @@ impl Placement {
         from_fn(|axis| dot(self.world_axes.map(|row| row[axis]), direction_world))
     }
 
-    /// A body that is upright in the world, as the carrier's cells see it.
-    pub(crate) fn figure(&self, body: Body) -> Figure {
-        let extent_world = body.extent();
-        let half = extent_world.size().map(|side| 0.5 * side);
-        let centre = self.local_direction(extent_world.centre());
-        let reach = from_fn(|axis| dot(self.world_axes.map(|row| row[axis].abs()), half));
+    /// A body that is upright in the world, as the carrier's cells see it on coming from `former`.
+    pub(crate) fn figure(&self, body: Body, former: &Self) -> Figure {
+        let (axes, half) = (self.world_axes, body.extent().size().map(|side| 0.5 * side));
+        let centre = self.centre_from_feet(body);
+        let reach = from_fn(|axis| dot(axes.map(|row| row[axis].abs()), half));
         let slants =
             |row: &Vector| row.iter().filter(|it| it.abs() > ALIGNMENT_TOLERANCE).count() > 1;
-        let is_turned = self.world_axes.iter().any(slants);
+        let former_axes = Some(former.world_axes).filter(|former| *former != axes);
+        let is_turned = former_axes.is_some() || axes.iter().any(slants);
         Figure {
             extent: Aabb { min: sub(centre, reach), max: add(centre, reach) },
-            turned: is_turned.then_some(Turned { axes: self.world_axes, half }),
+            turned: is_turned.then_some(Turned { axes, former_axes, half }),
         }
+    }
+
+    pub(crate) fn centre_from_feet(&self, body: Body) -> Vector {
+        self.local_direction(body.extent().centre())
     }
 }
 
@@ -63,7 +67,8 @@ impl Placement {
 ///
 /// The step happens during the actor's [ride](crate::Movement::ride). Earlier movements meet the
 /// carrier at `before`, and later ones at `after`. An actor without a ride waits where its first
-/// movement starts while the carrier steps, so a passing fire still sweeps over it.
+/// movement starts while the carrier steps, so a passing fire still sweeps over it. Either way,
+/// the carrier sees the actor go straight during the step, not along an arc.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
     /// The carrier's UUID, which its contacts repeat.

@@ -2,7 +2,7 @@
 
 use keel_voxel::{BlockPos, Unavailable};
 
-use crate::{Actor, Block, BlockView, LocalBox, Segment, Space, Usage};
+use crate::{Actor, Block, BlockView, InvalidShape, LocalBox, Segment, Space, Usage};
 
 /// Who runs the sweep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,14 +64,20 @@ pub struct Query<'a> {
     pub block: Block,
 }
 
-/// A provider trapped, ran out of fuel or otherwise broke, for this reason.
+/// Why a provider has no answer. The block gets its default shape.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Fault(pub String);
+pub enum Fault {
+    /// It trapped, ran out of fuel or otherwise broke, for this reason. It is never asked again.
+    #[error("{0}")]
+    Broken(String),
+    /// The host rejected the answer itself, such as a list that is too long to be worth decoding.
+    #[error(transparent)]
+    Invalid(#[from] InvalidShape),
+}
 
 /// Every registered provider. It is lent for each sweep, so the host keeps its mods to itself.
 pub trait Providers {
-    /// The shape that `provider` gives the block. A fault or a panic disables that provider.
+    /// The shape that `provider` gives the block. A panic counts as [`Fault::Broken`].
     fn shape(
         &mut self,
         provider: ProviderId,

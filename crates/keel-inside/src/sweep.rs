@@ -3,8 +3,8 @@ use std::ops::ControlFlow;
 use keel_voxel::Unavailable;
 
 use crate::{
-    Aabb, Actor, Block, BlockView, Candidates, Contact, Frame, Movement, Offer, Providers, Shapes,
-    Space, candidates::Queue, contact::Hits, traverse, visited::Visited,
+    Aabb, Actor, Block, BlockView, Candidates, Contact, Frame, Movement, Offer, Providers, Segment,
+    Shapes, Space, candidates::Queue, contact::Hits, traverse, visited::Visited,
 };
 
 /// The memory that sweeps work in. One serves any number of actors in turn, and allocates nothing
@@ -126,10 +126,10 @@ impl<'a> Tick<'a> {
         let (sweep, actor, space) = (&mut *self.sweep, self.actor, Space::of(frame));
         let mut pass = Pass { sweep, actor, space, view, shapes, providers };
         let mut outcome = Ok(());
-        _ = traverse(actor.body, self.movements, frame, |offer| {
-            match view.block(offer.pos) {
+        _ = traverse(actor.body, self.movements, frame, |Offer { segment, pos, step }| {
+            match view.block(pos) {
                 Ok(None) => {}
-                Ok(Some(block)) => pass.examine(offer, block),
+                Ok(Some(block)) => pass.examine(pos.x, pos.y, pos.z, step, segment, block),
                 Err(unavailable) => outcome = outcome.and(Err(unavailable)),
             }
             ControlFlow::Continue(())
@@ -148,9 +148,11 @@ struct Pass<'a, 'p, View: ?Sized> {
 }
 
 impl<View: BlockView + ?Sized> Pass<'_, '_, View> {
-    /// Kept out of line, so that the loops over air stay small.
+    /// Kept out of line, so that the loops over air stay small. The offer comes in pieces to stay
+    /// in registers: reading it back from memory stalls.
     #[inline(never)]
-    fn examine(&mut self, offer: Offer, block: Block) {
+    fn examine(&mut self, x: i32, y: i32, z: i32, step: u8, segment: &Segment, block: Block) {
+        let offer = Offer { segment, pos: [x, y, z].into(), step };
         // Vanilla asks for the shape first, but a visited cell's answer is never used.
         if !self.sweep.visited.contains(offer.pos) {
             let query = self.shapes.query(self.actor, self.space, offer, block);

@@ -82,15 +82,12 @@ impl<'a> Route<'a> {
             let figure = Figure { extent: self.body.extent(), turned: None };
             return split(&movement, stage, figure, movement.from, |point| point, visit);
         };
+        let former = if stage <= self.ride_stage { before } else { after };
         let placement = if stage < self.ride_stage { before } else { after };
-        let figure = placement.figure(self.body);
-        let start = if stage == self.ride_stage {
-            // The body keeps its final attitude over the step, so its centre is what must match.
-            let lean = sub(before.figure(self.body).extent.centre(), figure.extent.centre());
-            add(before.local_from_world(movement.from), lean)
-        } else {
-            placement.local_from_world(movement.from)
-        };
+        let figure = placement.figure(self.body, former);
+        // The figure has its final attitude from the start, so its centre is what must match.
+        let lean = sub(former.centre_from_feet(self.body), placement.centre_from_feet(self.body));
+        let start = add(former.local_from_world(movement.from), lean);
         split(&movement, stage, figure, start, |point| placement.local_from_world(point), visit)
     }
 }

@@ -12,7 +12,7 @@ use crate::{
 pub(crate) const STEP_BUDGET: u8 = 16;
 
 /// Offers each cell of the steps below `limit` once, and returns how many steps that used.
-#[inline]
+#[inline(always)]
 pub(crate) fn walk(
     segment: &Segment,
     limit: u8,
