@@ -1,5 +1,7 @@
 //! Each row of `builds/expected.tsv`, through `keel inspect`, `keel convert` and `keel sail`.
 
+mod quarter_turns;
+
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,6 +16,8 @@ const INSPECTED: [&str; 6] =
 /// Renaming can merge states, and a block entity that sits on no cell is left behind.
 /// In the conformance builds, no such block entity holds items.
 const KEPT_BY_CONVERSION: [&str; 3] = ["size", "cells", "item_total"];
+/// Long enough for the largest build to hit a wall.
+const VOYAGE_TICKS: &str = "400";
 
 struct Row {
     file: String,
@@ -22,27 +26,30 @@ struct Row {
 }
 
 pub(super) fn run(keel: &Keel, folder: &Path, tally: &mut Tally) -> Result<()> {
-    let report = |subcommand: &str, build: &Path| -> Result<Value> {
-        let text = keel.output(|command| command.arg(subcommand).arg(build).arg("--json"))?;
-        serde_json::from_str(&text).with_context(|| format!("keel {subcommand} printed no JSON"))
+    let report = |arguments: &[&str], build: &Path| -> Result<Value> {
+        let text = keel.output(|command| command.args(arguments).arg(build).arg("--json"))?;
+        serde_json::from_str(&text).context("keel printed no JSON")
     };
     let rows = parse(&read_text(&folder.join("expected.tsv"))?)?;
     for (index, Row { file, expected }) in rows.iter().enumerate() {
         let build = folder.join(file);
-        let inspected = report("inspect", &build).and_then(|it| agree(&it, expected, &INSPECTED));
+        let inspected =
+            report(&["inspect"], &build).and_then(|it| agree(&it, expected, &INSPECTED));
         tally.record(&format!("inspect {file}"), inspected);
 
         for (extension, format) in [("nbt", "structure"), ("schem", "sponge")] {
             let copy = keel.scratch.join(format!("{index}.{extension}"));
             let converted = keel
                 .output(|command| command.arg("convert").arg(&build).arg(&copy))
-                .and_then(|_| check_copy(&report("inspect", &copy)?, expected, format));
+                .and_then(|_| check_copy(&report(&["inspect"], &copy)?, expected, format));
             tally.record(&format!("convert {file} to .{extension}"), converted);
         }
 
-        let sailed = report("sail", &build).and_then(|voyage| check_voyage(&voyage, expected));
+        let sailed = report(&["sail", "--ticks", VOYAGE_TICKS], &build)
+            .and_then(|voyage| check_voyage(&voyage, expected));
         tally.record(&format!("sail {file}"), sailed);
     }
+    quarter_turns::run(folder, tally);
     Ok(())
 }
 
@@ -89,10 +96,14 @@ fn check_copy(copy: &Value, expected: &Value, format: &str) -> Result<()> {
 }
 
 fn check_voyage(voyage: &Value, expected: &Value) -> Result<()> {
-    agree(voyage, expected, &["cells"])?;
+    let (cells, items) = (&expected["cells"], &expected["item_total"]);
+    let kept =
+        json!({"cells": cells, "cells_after": cells, "items_before": items, "items_after": items});
+    agree(voyage, &kept, &["cells", "cells_after", "items_before", "items_after"])?;
     let count = |field| voyage[field].as_u64().with_context(|| format!("{field} is missing"));
     let (ticks, blocked) = (count("ticks")?, count("blocked_ticks")?);
     ensure!(0 < blocked && blocked < ticks, "{blocked} of {ticks} ticks were blocked");
+    ensure!(count("restarts")? > 0, "the game was never restarted");
     ensure!(voyage["tick_median_us"].is_number(), "tick_median_us is missing");
     Ok(())
 }
@@ -134,13 +145,19 @@ mod tests {
     }
 
     #[test]
-    fn a_voyage_must_carry_every_cell_and_be_blocked_only_at_times() {
-        let passes = |(cells, blocked)| {
-            let voyage = json!({"cells": cells, "ticks": 9, "blocked_ticks": blocked, "tick_median_us": 1.5});
-            check_voyage(&voyage, &raft()).is_ok()
-        };
-        assert_eq!([(12, 3), (11, 3), (12, 0), (12, 9)].map(passes), [true, false, false, false]);
-        assert!(check_voyage(&json!({"cells": 12}), &raft()).is_err());
+    fn a_voyage_must_restart_keep_every_cell_and_item_and_be_blocked_only_at_times() {
+        let voyage = json!({
+            "cells": 12, "cells_after": 12, "items_before": 64, "items_after": 64, "restarts": 1,
+            "ticks": 9, "blocked_ticks": 3, "tick_median_us": 1.5,
+        });
+        check_voyage(&voyage, &raft()).unwrap();
+        let fails =
+            |field, value| check_voyage(&with(voyage.clone(), field, value), &raft()).is_err();
+        for field in voyage.as_object().unwrap().keys() {
+            assert!(fails(field, Value::Null), "{field}");
+            assert!(field == "tick_median_us" || fails(field, json!(0)), "{field}");
+        }
+        assert!(fails("blocked_ticks", json!(9)));
     }
 
     #[test]
