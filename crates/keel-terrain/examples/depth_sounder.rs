@@ -31,9 +31,9 @@ impl BlockFacts for Sea {}
 impl Source for Sea {
     fn state(&self, pos: BlockPos, _layer: u8) -> Result<StateId, Unavailable> {
         Ok(StateId(match pos.to_array() {
-            [16.., _, _] => return Err(Unavailable(pos.section())),
+            [x, _, _] if x >= 16 => return Err(Unavailable(pos.section())),
             [14, -6, 9] => 3,
-            [_, 0.., _] => 0,
+            [_, y, _] if y >= 0 => 0,
             [x, y, _] if y >= 8 - x => 1,
             _ => 2,
         }))

@@ -11,18 +11,46 @@ pub(super) fn distance_squared(origin: [f64; 3], pos: BlockPos) -> f64 {
     x * x + y * y + z * z
 }
 
+/// A block's squared distance and then its position, in one number that orders as the pair does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank(u128);
+
+impl Rank {
+    /// `corner` is below `pos` on every axis, by less than 2¹⁶.
+    #[inline]
+    fn new(distance_squared: f64, pos: BlockPos, corner: BlockPos) -> Self {
+        let [x, y, z] = [pos.x - corner.x, pos.y - corner.y, pos.z - corner.z].map(|it| it as u64);
+        // The bits of a number that is not negative order as the number does.
+        Self(u128::from(distance_squared.to_bits()) << 64 | u128::from(x << 32 | y << 16 | z))
+    }
+
+    #[inline]
+    fn distance_squared(self) -> f64 {
+        f64::from_bits((self.0 >> 64) as u64)
+    }
+
+    #[inline]
+    fn pos(self, corner: BlockPos) -> BlockPos {
+        corner.moved([32, 16, 0].map(|shift| i32::from((self.0 >> shift) as u16)))
+    }
+}
+
 /// The nearest of the blocks offered so far.
 pub(super) struct Nearest {
     origin: [f64; 3],
+    corner: BlockPos,
     limit: usize,
     bound_squared: f64,
-    /// The bits of a number that is not negative order as the number does.
-    kept: BinaryHeap<(u64, BlockPos)>,
+    /// Until there are `limit` blocks, they need no order.
+    first: Vec<Rank>,
+    full: BinaryHeap<Rank>,
 }
 
 impl Nearest {
     pub fn new(origin: [f64; 3], range: f64, limit: usize) -> Self {
-        Self { origin, limit, bound_squared: range * range, kept: BinaryHeap::new() }
+        let corner = origin.map(|at| (at - range).floor() as i32 - 1).into();
+        let (first, full) = Default::default();
+        Self { origin, corner, limit, bound_squared: range * range, first, full }
     }
 
     /// No block farther than this would be kept.
@@ -32,12 +60,7 @@ impl Nearest {
     }
 
     pub fn offer(&mut self, section: SectionPos, matches: &Matches) {
-        for (&(mut word), first) in matches.iter().zip((0..).step_by(64)) {
-            while let Some(bit) = word.lowest_one() {
-                word &= word - 1;
-                self.offer_block(section.block(first + bit as u16));
-            }
-        }
+        matches.indices().for_each(|index| self.offer_block(section.block(index)));
     }
 
     #[inline]
@@ -46,21 +69,24 @@ impl Nearest {
         if distance_squared > self.bound_squared {
             return;
         }
-        let block = (distance_squared.to_bits(), pos);
-        if self.kept.len() < self.limit {
-            self.kept.push(block);
-        } else if let Some(mut farthest) = self.kept.peek_mut().filter(|it| block < **it) {
-            *farthest = block;
+        let rank = Rank::new(distance_squared, pos, self.corner);
+        if let Some(mut farthest) = self.full.peek_mut() {
+            *farthest = rank.min(*farthest);
+        } else {
+            self.first.push(rank);
         }
-        if let Some(&(bits, _)) = self.kept.peek().filter(|_| self.kept.len() == self.limit) {
-            self.bound_squared = f64::from_bits(bits);
+        if self.first.len() == self.limit {
+            self.full = std::mem::take(&mut self.first).into();
+        }
+        if let Some(farthest) = self.full.peek() {
+            self.bound_squared = farthest.distance_squared();
         }
     }
 
     pub fn write_to(self, positions: &mut Vec<BlockPos>) {
-        let mut blocks = self.kept.into_vec();
-        blocks.sort_unstable();
+        let mut ranks = if self.full.is_empty() { self.first } else { self.full.into_vec() };
+        ranks.sort_unstable();
         positions.clear();
-        positions.extend(blocks.into_iter().map(|(_, pos)| pos));
+        positions.extend(ranks.into_iter().map(|rank| rank.pos(self.corner)));
     }
 }

@@ -9,7 +9,36 @@ use crate::{
 const WORDS: usize = SectionPos::VOLUME / 64;
 
 /// A bit for each cell of a section, by its index.
-pub(super) type Matches = [u64; WORDS];
+type Bits = [u64; WORDS];
+
+/// The cells of one section that a search wants.
+pub(super) struct Matches {
+    /// A bit for each word that is not zero.
+    summary: u64,
+    words: Bits,
+}
+
+impl Matches {
+    fn of(words: Bits) -> Option<Box<Self>> {
+        let summary = words.iter().rfold(0, |bits, &word| bits << 1 | u64::from(word != 0));
+        (summary != 0).then(|| Box::new(Self { summary, words }))
+    }
+
+    #[inline]
+    pub fn indices(&self) -> impl Iterator<Item = u16> {
+        let in_word = |at: u16| ones(self.words[usize::from(at)]).map(move |bit| at * 64 + bit);
+        ones(self.summary).flat_map(in_word)
+    }
+}
+
+#[inline]
+fn ones(mut word: u64) -> impl Iterator<Item = u16> {
+    std::iter::from_fn(move || {
+        let bit = word.lowest_one()?;
+        word &= word - 1;
+        Some(bit as u16)
+    })
+}
 
 /// The cells of a section that have a wanted state in any layer, if there are any.
 pub(super) fn scan(
@@ -32,10 +61,7 @@ pub(super) fn scan(
     }
     let mut matches = [0; WORDS];
     for layer in layers {
-        let mut mark = |index: u16, is_set: bool| {
-            let (word, bit) = (&mut matches[usize::from(index) / 64 % WORDS], index % 64);
-            *word |= u64::from(is_set) << bit;
-        };
+        let mut mark = |index: u16| matches[usize::from(index) / 64 % WORDS] |= 1 << (index % 64);
         match source.section(section, layer) {
             Section::Unavailable => return Ok(None),
             Section::Uniform(state) if is_wanted(state) => matches = [u64::MAX; WORDS],
@@ -49,17 +75,24 @@ pub(super) fn scan(
                 }
             }
             Section::Sparse { background, cells } if !is_wanted(background) => {
-                cells.iter().for_each(|&(index, state)| mark(index, is_wanted(state)));
+                cells.iter().filter(|cell| is_wanted(cell.1)).for_each(|cell| mark(cell.0));
             }
             view => {
-                for pos in section.blocks() {
-                    let state = view.state(source, pos, layer);
-                    mark(pos.index_in_section(), state.is_some_and(&mut is_wanted));
+                // Most cells are like the one before.
+                let (mut last, mut is_match) = (None, false);
+                for index in 0..SectionPos::VOLUME as u16 {
+                    let state = view.state(source, section.block(index), layer);
+                    if state != last {
+                        (last, is_match) = (state, state.is_some_and(&mut is_wanted));
+                    }
+                    if is_match {
+                        mark(index);
+                    }
                 }
             }
         }
     }
-    Ok((matches != [0; WORDS]).then(|| Box::new(matches)))
+    Ok(Matches::of(matches))
 }
 
 /// How many cells it counts as to scan one layer, and whether that could find anything.
@@ -79,7 +112,7 @@ fn survey(view: Section, mut is_wanted: impl FnMut(StateId) -> bool) -> (usize, 
     }
 }
 
-fn mark_entries(entries: &[u8; SectionPos::VOLUME], wanted: u8, matches: &mut Matches) {
+fn mark_entries(entries: &[u8; SectionPos::VOLUME], wanted: u8, matches: &mut Bits) {
     for (word, row) in matches.iter_mut().zip(entries.as_chunks::<64>().0) {
         // Without an early exit, this compiles to a few vector comparisons.
         if row.iter().fold(false, |any, &entry| any | (entry == wanted)) {
