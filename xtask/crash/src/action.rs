@@ -2,15 +2,15 @@
 
 use keel_adapters::{Contents, Holdings, Reach};
 use keel_model::{Cell, Limits, Pose, Step, Uuid, Vec3};
-use keel_sandbox::{Error, Sandbox};
+use keel_sandbox::{Error, Kind, Sandbox};
 use keel_server::{
-    Assembly, Caller, CarrierId, CellId, Content, Endpoint, Refusal, Selection, Spoils,
+    Assembly, Caller, CarrierId, CellId, Content, End, Endpoint, Refusal, Selection, Spoils,
 };
 use keel_store::Holder;
 
-use crate::arena::{self, BERTH_SPAN, FAIRWAY, Site, key};
+use crate::arena::{self, BERTH_SPAN, DIMENSIONS, FAIRWAY, Site, key};
 
-/// One step. A number that picks a carrier or a cell counts round those that there are.
+/// One step. A number that picks a carrier, a cell or an item counts round those that there are.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Action {
@@ -36,6 +36,8 @@ pub enum Action {
     Dismantle(usize, Uuid),
     /// Ends a carrier as drops.
     Destroy(usize),
+    /// A player goes to one of the items that lie about, and picks up all that are near.
+    Gather(Uuid, usize),
     /// Adds one to a logbook.
     Edit(Site),
     /// Keeps a dimension's chunks running, or lets them unload.
@@ -83,7 +85,7 @@ impl Action {
     /// What befalls the disk or the process is for the caller to bring about.
     pub(crate) fn apply(self, sandbox: &mut Sandbox) -> Result<(), Error> {
         match self {
-            Self::Tick => sandbox.tick()?.save_error.map_or(Ok(()), |error| Err(error.into())),
+            Self::Tick => tick(sandbox),
             Self::Save => sandbox.save(),
             Self::Assemble(berth) => assemble(sandbox, berth, [0; 3], BERTH_SPAN),
             Self::Chip { berth, offset } => assemble(sandbox, berth, offset, offset),
@@ -101,7 +103,7 @@ impl Action {
             Self::Move(from, to, most) => {
                 let (from, to) = (from.endpoint(sandbox)?, to.endpoint(sandbox)?);
                 let moved = sandbox.server.move_items(&mut sandbox.game, GAME, &from, &to, most)?;
-                if moved > 0 { Ok(()) } else { Err(Refusal::NoRoom.into()) }
+                effective(moved > 0)
             }
             Self::Mine { carrier, cell, into } => Ok(mine(sandbox, carrier, cell, into)?),
             Self::Dismantle(number, player) => {
@@ -112,6 +114,7 @@ impl Action {
                 let id = carrier(sandbox, number)?;
                 Ok(sandbox.server.destroy(&mut sandbox.game, GAME, id)?)
             }
+            Self::Gather(player, item) => gather(sandbox, player, item),
             Self::Edit(logbook) => edit(sandbox, logbook),
             Self::Attend(dimension, attended) => arena::attend(sandbox, dimension, attended),
             Self::Park(dimension) => sandbox.park(&key(dimension)),
@@ -138,6 +141,31 @@ impl Spot {
             }
         })
     }
+}
+
+/// A step that comes to nothing counts as refused, so that no script passes by doing nothing.
+fn effective(has_effect: bool) -> Result<(), Error> {
+    if has_effect { Ok(()) } else { Err(Refusal::Vetoed("it came to nothing".into()).into()) }
+}
+
+fn tick(sandbox: &mut Sandbox) -> Result<(), Error> {
+    let report = sandbox.tick()?;
+    report.save_error.map_or(Ok(()), Err)?;
+    effective(report.motions.iter().all(|motion| motion.end == End::Clear))
+}
+
+fn gather(sandbox: &mut Sandbox, player: Uuid, number: usize) -> Result<(), Error> {
+    sandbox.game.player(player).ok_or(Error::NoPlayer(player))?;
+    let mut items = Vec::new();
+    for dimension in DIMENSIONS {
+        let entities = sandbox.game.dimension(&key(dimension))?.entities().iter();
+        let lying = entities.filter(|entity| matches!(entity.kind, Kind::Item(_)));
+        items.extend(lying.map(|item| (dimension, item.feet())));
+    }
+    if let Some((dimension, feet)) = items.into_iter().cycle().nth(number) {
+        sandbox.game.teleport(player, &key(dimension), feet)?;
+    }
+    effective(sandbox.pick_up(player)? > 0)
 }
 
 fn inventory(player: Uuid) -> Endpoint {

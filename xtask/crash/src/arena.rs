@@ -157,7 +157,7 @@ pub fn attend(sandbox: &mut Sandbox, dimension: &str, attended: bool) -> Result<
     sandbox.force(&key(dimension), AREA, status)
 }
 
-/// Players stand under the ship's bow.
+/// Players start on the ground under the ship.
 pub fn join(sandbox: &mut Sandbox, player: Uuid) -> Result<(), Error> {
     sandbox.join(player, &SHIP.key(), Vec3::new(509.5, GROUND.into(), 3.5))
 }

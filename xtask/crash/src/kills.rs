@@ -12,12 +12,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use fastrand::Rng;
 use keel_sandbox::Options;
 use keel_store::Folder;
 
 use crate::{
-    Fault, Report,
+    Fault, Report, Rules, Weakness,
     arena::{self, LOGBOOKS},
     ledger::{Ledger, miscounts},
     random,
@@ -31,16 +32,26 @@ const KILLS_PER_WORLD: u64 = 8;
 const STEP_PAUSE: Duration = Duration::from_micros(300);
 
 /// Starts and kills `count` children in turn. `program` is this crate's binary.
-pub fn kill_children(program: &Path, count: u64, seed: u64, report: &mut Report) -> Result<()> {
+pub fn kill_children(
+    program: &Path,
+    count: u64,
+    seed: u64,
+    weakness: Option<Weakness>,
+    report: &mut Report,
+) -> Result<()> {
     let rng = &mut Rng::with_seed(seed);
+    let name = weakness.and_then(|weakness| weakness.to_possible_value());
+    let weaken = name.map(|name| format!("--weaken={}", name.get_name()));
     for first in (0..count).step_by(KILLS_PER_WORLD as usize) {
         let world = tempfile::tempdir()?;
         let folder = Arc::new(Folder::existing(world.path())?);
         arena::build(folder.clone())?;
         let start = Survey::take(folder, arena::options())?;
         for number in first..count.min(first + KILLS_PER_WORLD) {
-            let durable = kill_child(program, world.path(), rng)?;
-            let faults = match survey_a_copy(world.path())? {
+            let mut child = Command::new(program);
+            child.arg("--child").arg(world.path()).arg(format!("--seed={}", rng.u64(..)));
+            let durable = start_and_kill(child.args(&weaken), rng)?;
+            let faults = match survey_a_copy(world.path(), weakness)? {
                 Ok(found) => {
                     let pages = LOGBOOKS.iter().zip(found.pages.iter().zip(&durable));
                     let undone = pages.filter(|(_, (found, durable))| found < durable);
@@ -61,19 +72,17 @@ pub fn kill_children(program: &Path, count: u64, seed: u64, report: &mut Report)
 }
 
 /// Leaves the recovery of the folder itself to the next child, which may be killed in it.
-fn survey_a_copy(world: &Path) -> Result<Result<Survey>> {
+fn survey_a_copy(world: &Path, weakness: Option<Weakness>) -> Result<Result<Survey>> {
     let copy = tempfile::tempdir()?;
     for entry in world.read_dir()? {
         let entry = entry?;
         std::fs::copy(entry.path(), copy.path().join(entry.file_name()))?;
     }
-    Ok(Survey::take(Arc::new(Folder::existing(copy.path())?), arena::options()))
+    Ok(Survey::take(Arc::new(Folder::existing(copy.path())?), Rules::new(weakness).options()))
 }
 
 /// Gives the last numbers that the child printed.
-fn kill_child(program: &Path, world: &Path, rng: &mut Rng) -> Result<Vec<u64>> {
-    let mut command = Command::new(program);
-    command.arg("--child").arg(world).arg(format!("--seed={}", rng.u64(..)));
+fn start_and_kill(command: &mut Command, rng: &mut Rng) -> Result<Vec<u64>> {
     let mut child = command.stdout(Stdio::piped()).spawn().context("cannot start a child")?;
     let output = BufReader::new(child.stdout.take().expect("it is piped"));
     let mut lines = output.lines().map_while(Result::ok);
@@ -91,10 +100,10 @@ fn kill_child(program: &Path, world: &Path, rng: &mut Rng) -> Result<Vec<u64>> {
 }
 
 /// What a child does. It returns only with an error, as when its parent has gone.
-pub fn play_until_killed(world: &Path, seed: u64) -> Result<!> {
+pub fn play_until_killed(world: &Path, seed: u64, weakness: Option<Weakness>) -> Result<!> {
     let rng = &mut Rng::with_seed(seed);
     let autosave_ticks = random::pick(rng, [1, 3, 10]);
-    let options = Options { threads: true, autosave_ticks, ..arena::options() };
+    let options = Options { threads: true, autosave_ticks, ..Rules::new(weakness).options() };
     // One write for each line, so that a kill cannot cut it short.
     let print = |pages: Vec<u64>| io::stdout().write_all(format!("{pages:?}\n").as_bytes());
     print(Vec::new())?;

@@ -19,7 +19,7 @@ const FAULTS_SHOWN: usize = 10;
 #[command(bin_name = "cargo xtask crash")]
 struct Args {
     /// The fewest power cuts to make in random histories, after those of the scripts
-    #[arg(long, default_value_t = 10_000)]
+    #[arg(long, default_value_t = 30_000)]
     cuts: u64,
     /// How many real processes to kill, in the system's temporary folder
     #[arg(long, default_value_t = 200)]
@@ -27,7 +27,7 @@ struct Args {
     /// Seeds the histories, and what each power cut leaves
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Leave a rule out of the simulated game, to see the test fail
+    /// Leave a rule out of the protocol, to see the test fail
     #[arg(long, value_name = "RULE")]
     weaken: Option<Weakness>,
     /// Print one JSON object
@@ -40,9 +40,9 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     if let Some(world) = &args.child {
-        play_until_killed(world, args.seed)?;
+        play_until_killed(world, args.seed, args.weaken)?;
     }
-    let rules = args.weaken.map_or_else(Rules::faithful, Rules::weakened);
+    let rules = Rules::new(args.weaken);
     let mut simulator = Simulator::new(rules, args.seed)?;
     scripted().try_for_each(|history| simulator.play(&history))?;
     let goal = simulator.report.cuts.saturating_add(args.cuts);
@@ -51,8 +51,7 @@ fn main() -> Result<()> {
         simulator.play(&History::random(seeds.u64(..), RANDOM_STEPS))?;
     }
     let mut report = simulator.report;
-    eprintln!("steps: {:?}", report.steps);
-    kill_children(&env::current_exe()?, args.kills, args.seed, &mut report)?;
+    kill_children(&env::current_exe()?, args.kills, args.seed, args.weaken, &mut report)?;
 
     for (crash, fault) in report.faults.iter().take(FAULTS_SHOWN) {
         eprintln!("{crash}: {fault}");
@@ -67,6 +66,7 @@ fn scripted() -> impl Iterator<Item = History> {
         .flat_map(|back| [(Kill(back), None), (PowerCut(back), None), (Kill(1), Some(Kill(back)))]);
     [scripts::assembly_and_disassembly(), scripts::one_of_nine_moves()]
         .into_iter()
+        .chain(scripts::hoppers())
         .chain(scripts::transfers())
         .chain(Weakness::value_variants().iter().map(|&it| scripts::counter_example(it)))
         .chain(crashes.map(|(crash, again)| scripts::crashed_commit(crash, again)))

@@ -27,6 +27,7 @@ pub(crate) fn play(rng: &mut Rng) -> Action {
         110..118 => Action::Unpark(dimension),
         118..121 => Action::Leave(player),
         121..126 => Action::Join(player),
+        126..132 => Action::Gather(player, rng.usize(..60)),
         _ => Action::Tick,
     }
 }

@@ -36,6 +36,15 @@ pub fn one_of_nine_moves() -> History {
     script("one of nine moves", 0, &[&chips, &[Destroy(1), Save, Sail(0, 1.0), Tick, Save]])
 }
 
+/// Hoppers push into another chunk, and pull from the half of a double chest that lies in another.
+pub fn hoppers() -> [History; 2] {
+    let fill = DOUBLE_CHESTS.map(|chest| Move(Block(WEST_CHEST), Block(chest), 2));
+    [
+        script("a hopper between chunks", 1, &[&[FEED_HOPPER], FLOW, SETTLE]),
+        script("hoppers under double chests", 1, &[&fill, FLOW, SETTLE]),
+    ]
+}
+
 /// Each other kind of transfer.
 pub fn transfers() -> Vec<History> {
     let [first, second] = PLAYERS;
@@ -51,17 +60,14 @@ pub fn transfers() -> Vec<History> {
         Move(Block(EAST_CHEST), Aboard(0), 4),
     ];
     let mine = |cell, into| Mine { carrier: 0, cell, into };
-    let fill = DOUBLE_CHESTS.map(|chest| Move(Block(WEST_CHEST), Block(chest), 2));
     let parking = [Assemble(BARGE), Tick, Edit(LOGBOOKS[3]), Park(NETHER), Tick, Unpark(NETHER)];
     let unloading = [Assemble(BARGE), Edit(LOGBOOKS[3]), Attend(NETHER, false)];
     vec![
         afloat("players, chests and a carrier", &errands),
         afloat("mining", &[mine(0, Some(first)), Tick, mine(30, None)]),
-        afloat("destruction", &[Destroy(0)]),
+        afloat("destruction", &[Destroy(0), Tick, Gather(first, 0), Tick, Gather(second, 9)]),
         afloat("another dimension", &[Send(0, EMPTY_BERTH), Tick, Tick, Disassemble(0)]),
         script("dismantling", 1, &[&[Assemble(BARGE), Tick, Dismantle(0, first)], SETTLE]),
-        script("a hopper between chunks", 1, &[&[FEED_HOPPER], FLOW, SETTLE]),
-        script("hoppers under double chests", 1, &[&fill, FLOW]),
         script("parking", 0, &[&parking, SETTLE, &[Disassemble(0), Save]]),
         script("unloading", 0, &[&unloading, FLOW, &[Attend(NETHER, true)], SETTLE]),
     ]

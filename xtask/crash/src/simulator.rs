@@ -89,10 +89,6 @@ impl Simulator {
         Ok(())
     }
 
-    fn options(&self) -> Options {
-        Options { protocol: self.rules.protocol.clone(), ..arena::options() }
-    }
-
     fn start(
         &self,
         disk: SimulatedDisk,
@@ -100,7 +96,7 @@ impl Simulator {
         skips: Skips,
     ) -> Result<(Tap, Process)> {
         let tap = Tap::new(disk);
-        let options = Options { autosave_ticks: history.autosave_ticks, ..self.options() };
+        let options = Options { autosave_ticks: history.autosave_ticks, ..self.rules.options() };
         tap.skip(skips);
         let process = Process::start(Arc::new(tap.clone()), options)?;
         tap.skip(Skips::default());
@@ -122,7 +118,7 @@ impl Simulator {
         floors: &Floors,
         crash: impl FnOnce() -> String,
     ) -> Option<Survey> {
-        let found = Survey::take(Arc::new(disk.fork(0)), self.options());
+        let found = Survey::take(Arc::new(disk.fork(0)), self.rules.options());
         let faults = match &found {
             Ok(found) => ledger.judge(found, floors),
             Err(error) => vec![Fault::Refused(error.to_string())],

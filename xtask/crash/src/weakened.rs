@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use keel_sandbox::{Faithful, Protocol, Save};
+use keel_sandbox::{Faithful, Options, Protocol, Save};
 use keel_store::{Error, Gate, Holder, Image, Loaded, Stamp, Store};
 
-use crate::tap::Skips;
+use crate::{arena, tap::Skips};
 
 /// One rule of the protocol, left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -33,11 +33,20 @@ pub enum Weakness {
 /// How a simulated game keeps its files in step with the store.
 #[derive(Clone)]
 pub struct Rules {
-    pub(crate) protocol: Arc<dyn Protocol>,
+    protocol: Arc<dyn Protocol>,
     pub(crate) skips_on_open: Skips,
 }
 
 impl Rules {
+    /// The sandbox with this weakness, or with none.
+    pub fn new(weakness: Option<Weakness>) -> Self {
+        weakness.map_or_else(Self::faithful, Self::weakened)
+    }
+
+    pub(crate) fn options(&self) -> Options {
+        Options { protocol: self.protocol.clone(), ..arena::options() }
+    }
+
     /// The sandbox as it is.
     pub fn faithful() -> Self {
         Self { protocol: Arc::new(Faithful), skips_on_open: Skips::default() }

@@ -1,11 +1,9 @@
-use std::path::Path;
-
 use keel_crash::{
     Action::{Kill, PowerCut},
     History, Report, Rules, kill_children, scripts,
 };
 
-use crate::{assert_sound, play};
+use crate::{PROGRAM, assert_sound, play};
 
 #[test]
 fn forty_cells_and_a_chest_are_all_ashore_or_all_aboard_after_any_cut() {
@@ -20,6 +18,7 @@ fn nine_carriers_all_load_as_they_were_or_as_they_are_after_any_cut() {
 #[test]
 fn every_kind_of_transfer_is_whole_after_any_cut() {
     assert_sound(&play(Rules::faithful(), scripts::transfers()), 500);
+    assert_sound(&play(Rules::faithful(), scripts::hoppers()), 100);
 }
 
 #[test]
@@ -41,6 +40,6 @@ fn random_histories_keep_every_item() {
 #[test]
 fn a_real_process_can_be_killed_at_any_time() {
     let mut report = Report::default();
-    kill_children(Path::new(env!("CARGO_BIN_EXE_keel-crash")), 8, 1, &mut report).unwrap();
+    kill_children(PROGRAM.as_ref(), 8, 1, None, &mut report).unwrap();
     assert_eq!((report.faults.first(), report.kills), (None, 8));
 }

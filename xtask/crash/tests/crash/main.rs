@@ -5,6 +5,8 @@ mod weakened;
 
 use keel_crash::{History, Report, Rules, Simulator};
 
+const PROGRAM: &str = env!("CARGO_BIN_EXE_keel-crash");
+
 fn play(rules: Rules, histories: impl IntoIterator<Item = History>) -> Report {
     let mut simulator = Simulator::new(rules, 1).unwrap();
     histories.into_iter().for_each(|history| simulator.play(&history).unwrap());

@@ -1,6 +1,6 @@
-use keel_crash::{Report, Rules, Weakness, scripts};
+use keel_crash::{Report, Rules, Weakness, kill_children, scripts};
 
-use crate::{assert_sound, play};
+use crate::{PROGRAM, assert_sound, play};
 
 /// Plays the counter-example, once it is known to do the real protocol no harm.
 #[track_caller]
@@ -56,4 +56,23 @@ fn with_no_sync_on_opening_an_intact_store_is_refused() {
     let faults = expose(Weakness::NoSyncOnOpen).faults;
     let is_behind = |fault: &keel_crash::Fault| fault.to_string().contains("ends at commit");
     assert!(faults.iter().any(|(_, fault)| is_behind(fault)), "{faults:#?}");
+}
+
+#[test]
+fn each_hopper_script_depends_on_its_moves_being_reported() {
+    for history in scripts::hoppers() {
+        let report = play(Rules::weakened(Weakness::UnreportedMoves), [history.clone()]);
+        assert_ne!(report.lost + report.duplicated, 0, "{}", history.name);
+    }
+}
+
+#[test]
+fn real_kills_expose_a_carrier_that_is_saved_alone() {
+    // Where a kill lands is up to the scheduler, so there are as many tries as it takes.
+    let is_exposed = (0..50).any(|seed| {
+        let (mut report, weakness) = (Report::default(), Some(Weakness::CarrierAlone));
+        kill_children(PROGRAM.as_ref(), 2, seed, weakness, &mut report).unwrap();
+        report.duplicated > 0
+    });
+    assert!(is_exposed);
 }
