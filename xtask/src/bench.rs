@@ -5,6 +5,7 @@ mod contact;
 mod heap;
 mod parry;
 mod report;
+mod terrain;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -54,6 +55,7 @@ impl Args {
 enum Suite {
     Contact,
     Codec,
+    Terrain,
 }
 
 /// The build that a run measures.
@@ -81,6 +83,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         }
         if args.suite.is_none_or(|suite| suite == Suite::Codec) {
             codec::run(&subject, &mut report)?;
+        }
+        if args.suite.is_none_or(|suite| suite == Suite::Terrain) {
+            terrain::run(args.seed, &mut report)?;
         }
         report.finish()?;
     }

@@ -43,6 +43,7 @@ mod options;
 mod players;
 mod sandbox;
 mod saves;
+mod terrain_reads;
 mod world;
 
 pub use census::Census;
@@ -55,4 +56,5 @@ pub use options::{Behaviour, DimensionOptions, Options, overworld};
 pub use players::Player;
 pub use sandbox::Sandbox;
 pub use saves::{FORMAT_VERSION, Faithful, Protocol, Save, file_name};
+pub use terrain_reads::TerrainReads;
 pub use world::{Canvas, Dimension, Dropped, Flat, Generator, Hills, Reads, Void};

@@ -54,12 +54,16 @@ pub struct Dimension {
     changes: ChangeLog,
     /// Numbers epochs and scheduled ticks.
     serial: u64,
+    /// Counts loads of chunks and changes of state.
+    revision: u64,
     cell_reads: AtomicU64,
     section_reads: AtomicU64,
 }
 
 struct Loaded {
     chunk: Chunk,
+    /// The dimension's, when it was loaded or one of its states last changed.
+    revision: u64,
     ticking: bool,
     unsaved: bool,
     /// For each section, whether a cache may hold it. No other change need be recorded.
@@ -99,6 +103,7 @@ impl Dimension {
             protected: Vec::new(),
             changes: ChangeLog::new(),
             serial: 0,
+            revision: 0,
             cell_reads: AtomicU64::new(0),
             section_reads: AtomicU64::new(0),
         }
@@ -154,6 +159,10 @@ impl Dimension {
         self.chunks.get(&pos).map(|loaded| &loaded.chunk)
     }
 
+    pub(crate) fn chunk_revision(&self, pos: ChunkPos) -> Option<u64> {
+        self.chunks.get(&pos).map(|loaded| loaded.revision)
+    }
+
     /// Marks the chunk as unsaved.
     pub(crate) fn chunk_mut(&mut self, pos: ChunkPos) -> Option<&mut Chunk> {
         Some(&mut touch(&mut self.chunks, &mut self.unsaved, pos)?.chunk)
@@ -180,7 +189,9 @@ impl Dimension {
         // A chunk that has just been read numbers both from 0.
         self.serial += chunk.data.len().max(chunk.ticks.len()) as u64;
         let lent = chunk.sections.iter().map(|_| AtomicBool::new(false)).collect();
-        self.chunks.insert(pos, Loaded { chunk, ticking: false, unsaved: false, lent });
+        self.revision += 1;
+        let revision = self.revision;
+        self.chunks.insert(pos, Loaded { chunk, revision, ticking: false, unsaved: false, lent });
     }
 
     pub(crate) fn remove(&mut self, pos: ChunkPos) {
@@ -268,6 +279,8 @@ impl World for Dimension {
         let old = chunk.sections[layer].get(index);
         if old != state {
             chunk.sections[layer].set([index], state);
+            self.revision += 1;
+            loaded.revision = self.revision;
             if mem::take(loaded.lent[layer].get_mut()) {
                 self.changes.record(pos.section());
             }

@@ -15,8 +15,8 @@ pub(crate) enum Section {
 /// A byte for each block, which is enough until the section has had 256 states.
 #[derive(Clone)]
 pub(crate) struct Narrow {
-    palette: Vec<StateId>,
-    entries: [u8; VOLUME],
+    pub palette: Vec<StateId>,
+    pub entries: [u8; VOLUME],
 }
 
 impl Narrow {

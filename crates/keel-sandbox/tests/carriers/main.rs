@@ -9,5 +9,6 @@ mod machines;
 mod motion;
 mod riders;
 mod savepoints;
+mod terrain_reads;
 mod turning;
 mod yard;

@@ -116,3 +116,19 @@ fn a_byte_past_the_palette_is_not_loaded() {
     let region = changed(reader.read_region(cube([0; 3], 2), None).unwrap());
     assert_eq!((&region.loaded[..], region.palette.len()), (&[0][..], 0));
 }
+
+#[test]
+fn a_shape_that_depends_on_the_next_column_follows_it() {
+    let (mut world, query) =
+        (World::new(Lending::Indexed), query([15, 0, 0], [1, 3, 1], Geometry::ALL));
+    (0..3).for_each(|y| world.set([15, y, 0], FENCE));
+    let mut reader = world.reader(Limits::DEFAULT);
+    reader.read_region(query, None).unwrap();
+    // The second edit brings no new shape: it only gives a known one to another slot.
+    for y in [1, 2] {
+        world.set([16, y, 0], STONE);
+        world.next(&mut reader);
+        let region = changed(reader.read_region(query, None).unwrap());
+        assert_eq!(region.boxes(y as usize, 0, ShapeKind::Collision).unwrap()[0][4], 1.5);
+    }
+}
