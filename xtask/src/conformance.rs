@@ -1,7 +1,10 @@
 //! Runs the case sets of a folder through the release `keel` program, as an outside check would.
 
 mod builds;
+mod inside;
+mod probe;
 mod sweeps;
+mod walking;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,18 +14,21 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::ci::cargo;
 
-const SETS_WITHOUT_A_PROBE: [&str; 2] = ["inside", "walking"];
-
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The folder that holds sweeps/ and builds/
+    /// The folder that holds the case sets, such as sweeps/ and builds/
     dir: PathBuf,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let keel = Keel::build()?;
     let mut tally = Tally::default();
-    let sets: [(_, CaseSet); _] = [("sweeps", sweeps::run), ("builds", builds::run)];
+    let sets: [(_, CaseSet); _] = [
+        ("sweeps", probe::run::<sweeps::Bounds>),
+        ("inside", probe::run::<inside::Contacts>),
+        ("walking", probe::run::<walking::Track>),
+        ("builds", builds::run),
+    ];
     for (set, run_set) in sets {
         let before = tally;
         if let Err(error) = run_set(&keel, &args.dir.join(set), &mut tally) {
@@ -30,9 +36,6 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         }
         let (passed, failed) = (tally.passed - before.passed, tally.failed - before.failed);
         println!("{set}/: {passed} of {} right", passed + failed);
-    }
-    for set in SETS_WITHOUT_A_PROBE {
-        println!("{set}/: not run, as Keel has no probe for it");
     }
     println!("conformance: {} passed, {} failed", tally.passed, tally.failed);
     if tally.failed > 0 {

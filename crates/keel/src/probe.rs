@@ -1,7 +1,9 @@
 //! `keel probe`: geometry questions and their answers, as JSON Lines.
 
+mod inside;
 mod lines;
 mod sweep;
+mod walk;
 
 use anyhow::Result;
 
@@ -9,10 +11,16 @@ use anyhow::Result;
 pub(crate) enum Probe {
     /// How much of its step a carrier can take
     Sweep(sweep::Args),
+    /// Which blocks and fluids an entity is inside during a tick
+    Inside,
+    /// Where a player's keys take it, tick by tick
+    Walk,
 }
 
 pub(crate) fn run(probe: &Probe) -> Result<()> {
     match probe {
         Probe::Sweep(args) => sweep::run(args),
+        Probe::Inside => inside::run(),
+        Probe::Walk => walk::run(),
     }
 }
