@@ -4,8 +4,8 @@ mod bench;
 mod block_table;
 mod ci;
 mod conformance;
-mod crash;
 mod layering;
+mod programs;
 mod ship;
 
 use std::path::Path;
@@ -25,7 +25,13 @@ enum Task {
     Bench(bench::Args),
     /// Cut the power to the sandbox and kill it, and check that each item keeps one owner
     #[command(disable_help_flag = true)]
-    Crash(crash::Args),
+    Crash(programs::Args),
+    /// Play the specification's scenes in every mode
+    #[command(disable_help_flag = true)]
+    Acceptance(programs::Args),
+    /// Throw ships and actors about for a million ticks, under an independent checker
+    #[command(disable_help_flag = true)]
+    Soak(programs::Args),
     /// Regenerate the embedded block table from the `minecraft-data` package
     BlockTable(block_table::Args),
     /// Regenerate the ship that `keel sail` uses by default
@@ -38,7 +44,9 @@ fn main() -> anyhow::Result<()> {
         Task::Layering => layering::run(),
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
-        Task::Crash(args) => crash::run(&args),
+        Task::Crash(args) => programs::run("keel-crash", None, &args),
+        Task::Acceptance(args) => programs::run("keel-acceptance", Some("acceptance"), &args),
+        Task::Soak(args) => programs::run("keel-acceptance", Some("soak"), &args),
         Task::BlockTable(args) => block_table::run(&args),
         Task::Ship => ship::run(),
     }

@@ -21,6 +21,7 @@ use keel_voxel::{CubeRotation, Direction, Key, Registry, Shape, ShapeKind, State
 
 use crate::{Behaviour, Options};
 use facts::Facts;
+pub(crate) use facts::{Hazard, LAVA};
 
 /// The first state of the vanilla table.
 pub(crate) const AIR: StateId = StateId(0);
@@ -120,6 +121,10 @@ impl Catalog {
         self.facts(state).support
     }
 
+    pub(crate) fn hazard(&self, state: StateId) -> Option<Hazard> {
+        self.facts(state).hazard
+    }
+
     #[inline]
     fn facts(&self, state: StateId) -> Facts {
         let known = self.facts.get(state.0 as usize);
@@ -204,6 +209,10 @@ impl Content for Catalog {
 
     fn shape(&self, cell: CellRef, kind: ShapeKind) -> Cow<'_, Shape> {
         Cow::Borrowed(self.table.shape(cell.state, kind))
+    }
+
+    fn fluid(&self, state: StateId) -> Option<keel_server::inside::Fluid> {
+        self.facts(state).fluid
     }
 
     fn friction(&self, state: StateId) -> f32 {

@@ -5,11 +5,13 @@
 
 mod behaviour;
 mod crowd;
+mod effects;
 mod flight;
 
 use std::collections::BTreeSet;
 
 pub(crate) use crowd::Crowd;
+pub use effects::Inside;
 use keel_adapters::Stack;
 use keel_model::{Uuid, Vec3};
 use keel_server::{
@@ -38,6 +40,10 @@ pub struct Entity {
     pub fire_ticks: u32,
     /// Ticks that it has spent freezing.
     pub frozen_ticks: u32,
+    /// What its next move is multiplied by, along each axis.
+    pub slowed: Option<Vec3>,
+    /// Where it was before the carriers moved it in this tick.
+    pub(crate) ridden_from: Option<Vec3>,
     pub(crate) home: Holder,
     /// It has changed since its holder was last marked as unsaved.
     pub(crate) is_stirred: bool,
@@ -65,6 +71,17 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// What a shape provider sees as the [`kind`](keel_server::inside::Actor::kind): 0 to 4, in the
+    /// order of the variants.
+    pub fn number(&self) -> u32 {
+        match self {
+            Self::Player => 0,
+            Self::Mob { .. } => 1,
+            Self::Item(_) => 2,
+            Self::Arrow { .. } => 3,
+            Self::Snowball => 4,
+        }
+    }
     pub(crate) fn gait(&self) -> Gait {
         let small = |side| Gait { width: side, height: side, step_height: 0.0, speed: 0.0 };
         match self {
@@ -86,6 +103,8 @@ impl Entity {
             damage: 0.0,
             fire_ticks: 0,
             frozen_ticks: 0,
+            slowed: None,
+            ridden_from: None,
             home,
             is_stirred: true,
         }
@@ -179,7 +198,7 @@ impl Game {
             self.homes.entry(entity.home.clone()).or_default().members.insert(entity.actor.id);
         }
         self.mark_unsaved(&entity.home);
-        self.dimension_mut(dimension)?.crowd.insert(entity);
+        self.dimension_mut(dimension)?.crowd.insert(Entity { ridden_from: None, ..entity });
         Ok(())
     }
 

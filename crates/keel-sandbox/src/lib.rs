@@ -48,7 +48,7 @@ mod world;
 
 pub use census::Census;
 pub use content::Catalog;
-pub use entities::{Entity, Kind};
+pub use entities::{Entity, Inside, Kind};
 pub use error::Error;
 pub use game::{Game, Review};
 pub use interactions::Interaction;

@@ -8,7 +8,7 @@ use keel_server::{Server, TickReport};
 use keel_store::{Disk, Holder, Store, Writer};
 use keel_voxel::{Key, Registry, StateId};
 
-use crate::{Catalog, Error, Game, Options, saves::Saves};
+use crate::{Catalog, Error, Game, Inside, Options, saves::Saves};
 
 /// A running world. Call the server as `sandbox.server.assemble(&mut sandbox.game, ..)`.
 ///
@@ -20,6 +20,8 @@ pub struct Sandbox {
     pub server: Server,
     /// Keel's host.
     pub game: Game,
+    /// What blocks do to the entities inside them.
+    pub inside: Inside,
     pub(crate) view_chunks: u8,
     autosave_ticks: u64,
     ticks: u64,
@@ -38,10 +40,20 @@ impl Sandbox {
         let saves = Saves::open(disk, &options, &store, &mut catalog)?;
         let game = Game::new(&options, catalog, store.opening());
         let server = Server::new(store, options.server, game.catalog())?;
+        let inside = Inside::new(&options.table);
         let Options { view_chunks, autosave_ticks, .. } = options;
         let (ticks, keel_time, faults) = Default::default();
-        let mut sandbox =
-            Self { saves, server, game, view_chunks, autosave_ticks, ticks, keel_time, faults };
+        let mut sandbox = Self {
+            saves,
+            server,
+            game,
+            inside,
+            view_chunks,
+            autosave_ticks,
+            ticks,
+            keel_time,
+            faults,
+        };
         if !must_exist {
             sandbox.save_world_file()?;
         }
@@ -60,6 +72,7 @@ impl Sandbox {
         self.keel_time = began.elapsed();
         self.ticks += 1;
         self.faults.clear();
+        self.inside.next_tick();
         let running = self.game.dimensions.iter().filter(|(_, it)| !it.parked && it.has_entities());
         let running = Vec::from_iter(running.map(|(key, _)| key.clone()));
         let moving = running.iter().map(|key| self.tick_entities(key)).fold(Ok(()), Result::and);

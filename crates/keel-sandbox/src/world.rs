@@ -356,7 +356,9 @@ impl World for Dimension {
 
     fn update_actor(&mut self, actor: &Actor) {
         if let Some(index) = self.crowd.index_of(actor.id) {
-            self.crowd.edit(index, |entity| entity.actor = *actor);
+            self.crowd.edit(index, |entity| {
+                (entity.ridden_from, entity.actor) = (Some(entity.feet()), *actor)
+            });
         }
     }
 

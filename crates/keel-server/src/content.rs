@@ -23,6 +23,11 @@ pub trait Content: Registry + Contents + Send + Sync {
         0.5
     }
 
+    /// The fluid that a block is or is soaked in, with its height when there is none above it.
+    fn fluid(&self, _state: StateId) -> Option<keel_inside::Fluid> {
+        None
+    }
+
     /// How slippery a block is: 0.6 for nearly all, and 0.98 for ice.
     fn friction(&self, _state: StateId) -> f32 {
         keel_contact::Walker::USUAL_FRICTION

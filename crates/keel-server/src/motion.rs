@@ -80,8 +80,8 @@ impl Server {
             let Ending { stop: Stop { fraction, end }, pose, spent } = ending;
             let Some(vessel) = self.fleet.loaded_mut(id.uuid) else { continue };
             if pose != *vessel.carrier.pose() {
+                vessel.taken = Some((self.now, *vessel.carrier.pose(), scaled(&step, fraction)));
                 vessel.carrier.set_pose(pose).expect("the pose has been checked");
-                vessel.taken = (self.now, scaled(&step, fraction));
                 vessel.note_unsaved(&mut self.unsaved, self.now + self.config.save_interval_ticks);
             }
             vessel.ticks_deferred =

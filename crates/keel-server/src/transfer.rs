@@ -52,6 +52,7 @@ impl Server {
             }
             let step = server.change(id.uuid, content, |vessel, _| {
                 vessel.carrier.relocate(dimension.clone(), pose)?;
+                vessel.taken = None;
                 Ok(vessel.step.take())
             })?;
             server.log.undo.push(Undo::Driven(id.uuid, step));

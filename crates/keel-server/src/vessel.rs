@@ -3,7 +3,7 @@ use std::{borrow::Cow, collections::VecDeque, sync::OnceLock};
 use foldhash::HashMap;
 use keel_adapters::Machinery;
 use keel_contact::{Body, Hull};
-use keel_model::{Carrier, Step, Uuid, Vec3};
+use keel_model::{Carrier, Pose, Step, Uuid, Vec3};
 use keel_residency::Place;
 use keel_voxel::{BlockPos, Key, Shape, ShapeKind};
 
@@ -32,8 +32,8 @@ pub(crate) struct Vessel {
     pub ticks_deferred: u32,
     /// The tick in which it last took part in motion, and its index there.
     pub entry: (u64, usize),
-    /// The part of a step that it last took, and the tick of that.
-    pub taken: (u64, Step),
+    /// The tick in which it last moved, the pose from which, and the part of its step that it took.
+    pub taken: Option<(u64, Pose, Step)>,
     /// The latest tick in which all its chunks were found ticking.
     pub covered_at: Option<u64>,
     pub cost: Cost,
@@ -52,7 +52,7 @@ impl Vessel {
             extent: Bounds::of_blocks(min, max).grown(content.reach()),
             first_revision: carrier.revision(),
             reshaped: HashMap::default(),
-            taken: (0, Step::STILL),
+            taken: None,
             carrier,
             step: None,
             covered_at: None,
@@ -111,7 +111,18 @@ impl Vessel {
     /// What it did in the tick `now`.
     #[inline]
     pub fn last_step(&self, now: u64) -> Step {
-        if self.taken.0 == now { self.taken.1 } else { Step::STILL }
+        match self.taken {
+            Some((tick, _, step)) if tick == now => step,
+            _ => Step::STILL,
+        }
+    }
+
+    /// Where it was when the tick `now` began.
+    pub fn pose_before(&self, now: u64) -> &Pose {
+        match &self.taken {
+            Some((tick, pose, _)) if *tick == now => pose,
+            _ => self.carrier.pose(),
+        }
     }
 
     /// How far its frame moved at a world point in the tick `now`.

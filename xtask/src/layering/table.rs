@@ -77,6 +77,7 @@ pub(super) const LAYERS: &[Layer] = &[
     layer("keel-client", &["keel-draw", "keel-sandbox"], &[]),
     application("keel"),
     layer("keel-crash", &["keel-sandbox"], &[]),
+    layer("keel-acceptance", &["keel-sandbox", ORACLE], &[]),
     layer(ORACLE, &[], &[]),
     application("xtask"),
 ];

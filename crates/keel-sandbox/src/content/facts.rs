@@ -1,7 +1,7 @@
 //! What follows from the name of a state.
 
 use keel_adapters::StateName;
-use keel_server::BlockTraits;
+use keel_server::{BlockTraits, inside::Fluid};
 use keel_voxel::{Direction, Registry, ShapeKind, StateId};
 
 use super::{Catalog, OWN_BLOCKS, belongs_to, recipes::is_one_of};
@@ -19,12 +19,27 @@ const ON_FLOOR: &[&str] = &[
 ];
 const INSULATING: &[&str] = &["*_leaves", "*glass", "glowstone", "ice", "redstone_block"];
 
+const WATER: u32 = 0;
+pub(crate) const LAVA: u32 = 1;
+
+/// What a block does to an entity inside it.
+#[derive(Clone, Copy)]
+pub(crate) enum Hazard {
+    Cactus,
+    Cobweb,
+    Fire,
+    LavaCauldron,
+    PowderSnow,
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Facts {
     pub traits: BlockTraits,
     pub support: Option<Direction>,
     pub conducts: bool,
     pub is_slippery: bool,
+    pub fluid: Option<Fluid>,
+    pub hazard: Option<Hazard>,
     /// How many of its own item it drops.
     pub drop_count: u32,
 }
@@ -62,6 +77,8 @@ impl Facts {
             support: support(name),
             conducts,
             is_slippery: is(&["ice", "*_ice"]),
+            fluid: fluid(name),
+            hazard: hazard(name),
             drop_count,
         }
     }
@@ -83,4 +100,28 @@ fn support(name: StateName) -> Option<Direction> {
         () if is(ON_WALL) => behind,
         () => is(ON_FLOOR).then_some(Direction::Down),
     }
+}
+
+fn fluid(name: StateName) -> Option<Fluid> {
+    let is = |patterns| is_one_of(name.block(), patterns);
+    let is_soaked = name.get("waterlogged") == Some("true")
+        || is(&["bubble_column", "kelp", "kelp_plant", "*seagrass"]);
+    let level = match is(&["water", "lava"]) {
+        true => name.get("level")?.parse::<u8>().ok()?,
+        false => is_soaked.then_some(0)?,
+    };
+    // Levels from 8 are falling, and as full as a source.
+    let ninths = if level < 8 { 8 - level } else { 8 };
+    Some(Fluid { kind: if is(&["lava"]) { LAVA } else { WATER }, height: f32::from(ninths) / 9.0 })
+}
+
+fn hazard(name: StateName) -> Option<Hazard> {
+    Some(match name.block().strip_prefix("minecraft:")? {
+        "cactus" => Hazard::Cactus,
+        "cobweb" => Hazard::Cobweb,
+        "fire" | "soul_fire" => Hazard::Fire,
+        "lava_cauldron" => Hazard::LavaCauldron,
+        "powder_snow" => Hazard::PowderSnow,
+        _ => return None,
+    })
 }

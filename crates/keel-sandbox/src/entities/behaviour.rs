@@ -37,13 +37,21 @@ impl Sandbox {
     pub(crate) fn tick_entities(&mut self, key: &Key) -> Result<(), Error> {
         self.scatter_drops(key)?;
         let (mut moves, mut indices, mut flying) = (Vec::new(), Vec::new(), Vec::new());
+        let mut starts = Vec::new();
         for index in 0..self.game.dimension(key)?.crowd.all().len() {
             let dimension = self.game.dimension(key)?;
             let entity = &dimension.crowd.all()[index];
-            let (actor, mut controls) = (entity.actor, entity.controls);
+            if !dimension.runs(entity) {
+                continue;
+            }
+            let (mut actor, mut controls) = (entity.actor, entity.controls);
+            starts.push((actor.id, entity.feet()));
+            if let Some(factors) = entity.slowed {
+                actor.walker.velocity.component_mul_assign(&factors);
+                actor.walker.gait.speed *= factors.x as f32;
+            }
             controls.yaw_degrees = actor.yaw_degrees;
             let intent = match entity.kind {
-                _ if !dimension.runs(entity) => continue,
                 Kind::Mob { wanders: true } => Intent::Walk(self.wander(key, &actor, controls)),
                 Kind::Player | Kind::Mob { .. } => Intent::Walk(controls),
                 Kind::Item(_) => Intent::Coast,
@@ -67,7 +75,8 @@ impl Sandbox {
                 });
             }
         }
-        flying.into_iter().try_for_each(|id| self.fly(key, id))
+        flying.into_iter().try_for_each(|id| self.fly(key, id))?;
+        starts.into_iter().try_for_each(|(id, start)| self.feel_blocks(key, id, start))
     }
 
     /// Drops are made inside transactions, where they lie in their chunk. Here they become entities.
@@ -132,7 +141,13 @@ impl Entity {
         ActorMove { mut actor, intent, outcome }: ActorMove,
     ) -> Option<(Actor, WalkInput, f64)> {
         let (mut controls, mut fall_distance) = (self.controls, self.fall_distance);
+        actor.walker.gait = self.actor.walker.gait;
         if let Outcome::Moved(moved) = outcome {
+            if self.slowed.is_some() {
+                // Nothing of the last move carries over, but gravity.
+                actor.walker.velocity =
+                    Vec3::y() * if intent == Intent::Coast { 0.0 } else { -0.0784 };
+            }
             let fell = (-moved.displacement.y).max(0.0);
             fall_distance = if moved.on_ground { 0.0 } else { fall_distance + fell };
             match intent {

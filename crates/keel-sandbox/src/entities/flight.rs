@@ -15,8 +15,11 @@ const FEELER: f64 = 1e-3;
 
 impl Sandbox {
     pub(super) fn fly(&mut self, key: &Key, id: Uuid) -> Result<(), Error> {
-        let Some((_, Entity { actor, kind, .. })) = self.game.entity(id) else { return Ok(()) };
+        let Some((_, Entity { actor, kind, slowed, .. })) = self.game.entity(id) else {
+            return Ok(());
+        };
         let (feet, velocity, kind) = (actor.walker.feet, actor.walker.velocity, kind.clone());
+        let velocity = slowed.map_or(velocity, |factors| velocity.component_mul(&factors));
         let is_stuck = kind == Kind::Arrow { stuck: true };
         if let Some(Berth { carrier, hold: Hold::Seated(pos, epoch), .. }) = actor.berth {
             let holds = |carrier: &keel_model::Carrier| {

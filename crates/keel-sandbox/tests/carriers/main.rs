@@ -3,6 +3,7 @@
 mod assembly;
 mod breaking;
 mod dormancy;
+mod inside;
 mod interactions;
 mod logistics;
 mod machines;
