@@ -137,7 +137,7 @@ impl Collider {
     /// that are aligned with the world, this is vanilla's collision.
     ///
     /// It ends no deeper than 1e-6 in anything. An overlap of up to 1e-5 at the start is undone if
-    /// there is room, and is never deepened. A box of a cell that it starts deeper in lets it pass.
+    /// there is room, and is never deepened. A box of a cell that it starts deeper in lets it out.
     pub fn move_box(
         &mut self,
         actor: &MovingBox,

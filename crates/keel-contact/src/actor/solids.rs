@@ -145,13 +145,13 @@ pub(super) struct Solids {
     spans: Vec<[f64; 2]>,
     /// The greatest slant of any solid.
     pub slant: Slant,
-    /// The deepest that the actor was in any solid, where it came from.
+    /// The deepest that the actor was in any solid, where it came from, of those that block it.
     pub start_depth: f64,
 }
 
 impl Solids {
-    /// Keeps the boxes that the actor could meet with a displacement in `reach`, except those of
-    /// single cells that it was already inside.
+    /// Keeps the boxes that the actor could meet with a displacement in `reach`. Those that it
+    /// was already inside are cut down to single cells, and stop nothing until it has left them.
     #[inline]
     pub fn gather(
         &mut self,
@@ -274,12 +274,14 @@ impl Solids {
         } else if start_depth <= adding.doubt {
             self.start_depth = self.start_depth.max(start_depth);
             self.bricks.push(*brick);
-        } else {
+        } else if let Some(halves) = brick.halves() {
             // Being inside one cell of a merged box excuses none of its other cells.
             self.spans.truncate(first_span);
-            for half in brick.halves().iter().flatten() {
+            for half in &halves {
                 self.add_brick(half, adding, meter)?;
             }
+        } else {
+            self.bricks.push(*brick);
         }
         Ok(())
     }

@@ -48,13 +48,15 @@ impl StepUp {
         });
         ledges.dedup();
 
-        // Along a slanted wall, two ways to the same place differ by rounding.
-        let margin = if caster.solids.slant == Slant::Aligned { 0.0 } else { 1e-12 };
+        // Two boxes of one wall stop the actor at places that differ by rounding.
+        let margin = if caster.solids.slant == Slant::Aligned { EPSILON } else { 10.0 * EPSILON };
         for &Ledge { height, normal } in &*ledges {
             let stop = caster.cast(self.base, normal, height.into())?;
             let raised = self.base + normal * stop.map_or(height.into(), |stop| stop.distance);
             let mut stepped = caster.horizontal(raised, self.wish, normal)?;
-            if stepped.progress.norm_squared() <= plain.progress.norm_squared() + margin {
+            if stepped.progress.norm_squared() <= plain.progress.norm_squared()
+                || (stepped.progress - plain.progress).amax() < margin
+            {
                 continue;
             }
             if caster.solids.slant == Slant::Tilted {

@@ -34,9 +34,9 @@ pub struct Support {
     /// The unit world normal of the contact, within 45° of up. It is straight up where the actor
     /// stands on an edge.
     pub normal: Vec3,
-    /// A world point on both the cell's box and the actor's, once that has dropped by `gap`.
+    /// A world point on the cell's box. The actor's box, dropped by `gap`, is within 2e-5 of it.
     pub point: Vec3,
-    /// How far the actor is above the contact.
+    /// How far the actor can drop.
     pub gap: f64,
 }
 
@@ -79,10 +79,14 @@ impl Caster<'_> {
         at: Vec3,
     ) -> Result<Option<Support>, Halt> {
         let half = actor.bounds.half_size();
-        let mut best: Option<(_, Solid, Stop)> = None;
+        let (mut best, mut gap) = (None::<(_, Solid, Stop)>, f64::MAX);
         self.solids.each(self.meter, |solid| {
             let stop = solid.stop(at, -Vec3::y(), FORGIVEN, self.tolerance);
-            let Some(stop) = stop.filter(|stop| supports(stop.normal)) else { return };
+            let Some(stop) = stop else { return };
+            gap = gap.min(stop.distance);
+            if !supports(stop.normal) {
+                return;
+            }
             let feet = actor.moved(at - Vec3::y() * half.y).centre_in(&solid.group.sighting.place);
             let nearest = solid.brick.nearest_to(feet);
             // Rounding must not choose between two floors that are both under the feet.
@@ -95,12 +99,12 @@ impl Caster<'_> {
                 best = Some((rank, solid, stop));
             }
         })?;
-        let Some((_, Solid { group, brick, .. }, Stop { distance: gap, normal, .. })) = best else {
+        let Some((_, Solid { group, brick, .. }, Stop { distance, normal, .. })) = best else {
             return Ok(None);
         };
 
         // Usually the middle of the actor's leading face, edge or corner is on the brick.
-        let (place, actor) = (&group.sighting.place, actor.moved(at - Vec3::y() * gap));
+        let (place, actor) = (&group.sighting.place, actor.moved(at - Vec3::y() * distance));
         let leading = normal
             .zip_map(&half, |out, half| if out.abs() < 1e-9 { 0.0 } else { -half.copysign(out) });
         let mut point = brick.nearest_to(actor.moved(leading).centre_in(place));

@@ -123,7 +123,11 @@ impl Walker {
         let moved = collider.move_box(&MovingBox::new(self.bounds()?, wish)?, stepping, scene)?;
 
         let travelled = moved.displacement.norm_squared();
-        if travelled > EPSILON || wish.norm_squared() - travelled < EPSILON {
+        // Vanilla leaves out a tiny move, but without one that undoes an overlap, rounding would
+        // sink an idle rider into a far deck.
+        let mut axes = moved.displacement.iter().zip(&wish);
+        let is_shifted = axes.any(|(&moved, &wished)| moved != 0.0 && moved * wished <= 0.0);
+        if travelled > EPSILON || wish.norm_squared() - travelled < EPSILON || is_shifted {
             self.feet += moved.displacement;
         }
         let ([x, y, z], grip) = (moved.velocity.into(), f64::from(friction * 0.91));

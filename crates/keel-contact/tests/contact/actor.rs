@@ -70,12 +70,18 @@ fn assert_near(found: Vec3, expected: Vec3, tolerance: f64) {
     assert!((found - expected).amax() <= tolerance, "{found:?} is not {expected:?}");
 }
 
+/// Hands the oracle a box that moves by `step`.
+fn for_oracle<T>(bounds: &Aabb, step: Vec3, ask: impl FnOnce(keel_oracle::Body) -> T) -> T {
+    let own = [Block { cell: [0; 3], min: [0.0; 3], max: (bounds.max() - bounds.min()).into() }];
+    let (translation, step) = (bounds.min().into(), step.into());
+    let placement = Placement { translation, step, ..Placement::WORLD };
+    ask(keel_oracle::Body { blocks: &own, placement })
+}
+
 /// How far a box is from some blocks, according to the oracle.
 fn separation(bounds: &Aabb, blocks: &[Block], pose: &Pose) -> f64 {
-    let own = [Block { cell: [0; 3], min: [0.0; 3], max: (bounds.max() - bounds.min()).into() }];
-    let placement = Placement { translation: bounds.min().into(), ..Placement::WORLD };
-    let actor = keel_oracle::Body { blocks: &own, placement };
-    keel_oracle::separation(actor, oracle_body(blocks, pose, &Step::STILL), 0.0)
+    let obstacle = oracle_body(blocks, pose, &Step::STILL);
+    for_oracle(bounds, Vec3::zeros(), |actor| keel_oracle::separation(actor, obstacle, 0.0))
 }
 
 struct Ship {
@@ -175,6 +181,16 @@ impl World {
 
     fn on_deck(&self, point: Vec3) -> Vec3 {
         self.ships[0].pose.local_from_world(point)
+    }
+
+    /// Whether the oracle finds a box that moves by `step` ever `depth` inside another, as the
+    /// ships take their steps.
+    fn meets(&self, bounds: &Aabb, step: Vec3, depth: f64) -> bool {
+        let ships = self.ships.iter().map(|it| oracle_body(&it.blocks, &it.pose, &it.step));
+        let mut obstacles = ships.chain([oracle_terrain(&self.terrain_blocks)]);
+        for_oracle(bounds, step, |actor| {
+            obstacles.any(|other| keel_oracle::first_overlap(actor, other, depth).is_some())
+        })
     }
 
     /// The oracle's distance from a box to the nearest other, or minus its depth in one.

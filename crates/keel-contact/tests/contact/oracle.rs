@@ -97,7 +97,7 @@ proptest! {
 }
 
 /// Every instruction set that this CPU has.
-fn levels() -> impl Iterator<Item = SimdLevel> {
+pub fn levels() -> impl Iterator<Item = SimdLevel> {
     let best = SimdLevel::new();
     let middle = cfg_select! {
         target_arch = "x86_64" => best.as_avx2().map(SimdLevel::Avx2),

@@ -71,7 +71,8 @@ fn stairs_are_climbed_and_a_whole_block_is_not() {
     let flight = (0..3).flat_map(|up| cuboid([-6, up, 2 + up], [6, up, 2 + up]));
     let landing = cuboid([-6, 2, 5], [6, 2, 12]).chain(cuboid([-6, 3, 9], [6, 3, 12]));
     let cells = floor(6).and(Cells::of(flight, &stair)).and(Cells::cubes(landing));
-    for pose in poses() {
+    // Heeled by 35°, the flight would be a cliff of 80°.
+    for pose in poses().filter(|pose| pose.rotation().matrix()[(1, 1)] > 0.9) {
         let mut world = World::of_ship(&cells, pose, Step::STILL);
         let mut walker = world.board(vec(0.5, 0.0, -1.0));
         let mut moved = None;

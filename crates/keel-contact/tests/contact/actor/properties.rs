@@ -47,7 +47,7 @@ fn check_support(world: &World, actor: &Aabb, support: &Support) {
     let resting = moved_by(actor, Vec3::y() * -support.gap);
     assert_near(point, point.sup(&resting.min()).inf(&resting.max()), 2e-5);
     assert!(support.normal.y > 0.707 && (support.normal.norm() - 1.0).abs() < 1e-12);
-    assert!(separation(&resting, blocks, &pose).abs() < 1e-6);
+    assert!(world.separation(&resting).abs() < 1e-6);
 }
 
 proptest! {
@@ -73,6 +73,69 @@ proptest! {
     }
 
     #[test]
+    fn a_move_is_whole_if_its_path_is_clear_and_never_if_it_is_blocked(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let (mut world, actor) = jumble(rng);
+        world.ships.iter_mut().for_each(|ship| ship.step = Step::STILL);
+        for _ in 0..10 {
+            let wish = direction(rng) * between(rng, 0.0, 3.0);
+            let [x, y, z] = [0, 1, 2].map(|axis| Vec3::ith(axis, wish[axis]));
+            let corner = if wish.x.abs() < wish.z.abs() { z } else { x };
+            // Whether the straight path meets something, and whether vanilla's does.
+            let meets = |depth: f64| {
+                let leg = |from: Vec3, to: Vec3| world.meets(&moved_by(&actor, from), to - from, depth);
+                let vertical = leg(Vec3::zeros(), y);
+                [vertical || leg(y, wish), vertical || leg(y, y + corner) || leg(y + corner, wish)]
+            };
+            let (is_clear, is_blocked) = (meets(1e-8) == [false; 2], meets(1e-5) == [true; 2]);
+            let moved = world.move_box(&actor, wish, Stepping::NEVER);
+            let is_whole = (moved.displacement - wish).amax() < 1e-12;
+            prop_assert!(if is_whole { !is_blocked } else { !is_clear }, "{wish:?} {moved:?}");
+        }
+    }
+
+    #[test]
+    fn an_actor_is_pushed_if_and_only_if_something_moves_into_it(seed: u64) {
+        let (mut world, actor) = jumble(&mut Rng::with_seed(seed));
+        let is_left_alone = world.carry(&actor, None, &[]) == Carry::Free(Carried::default());
+        // A corner may graze an actor between two strides.
+        let depth = if is_left_alone { (actor.max() - actor.min()).min() / 16.0 } else { 1e-8 };
+        prop_assert_eq!(world.meets(&actor, Vec3::zeros(), depth), !is_left_alone);
+    }
+
+    #[test]
+    fn a_lone_pane_at_the_hard_caps_neither_crushes_nor_passes_an_actor(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let (_, origin) = anywhere(rng);
+        let pane = Cells::of(cuboid([-40, -1, -40], [40, -1, 40]), &shape(&[[0.0, 0.9375, 0.0, 1.0, 1.0, 1.0]]));
+        let pose = any_pose(rng, origin);
+        let mut world = World::of_ship(&pane, pose, Step::STILL);
+        let over = pose.world_from_local(direction(rng) * 6.0 + Vec3::y() * 8.0);
+        let mut actor = any_size(rng, over);
+        for _ in 0..2 {
+            let up = world.ships[0].pose.rotation().matrix() * Vec3::y();
+            let turn = direction(rng) * 45f64.to_radians();
+            world.ships[0].step = step((up + direction(rng) * 0.7).normalize() * 8.0, turn);
+            let (carried, fractions) = world.sail(&actor, rng.bool().then_some(DECK));
+            actor = moved_by(&actor, carried.displacement);
+            prop_assert_eq!(fractions, [1.0]);
+            prop_assert!(world.on_deck((actor.min() + actor.max()) / 2.0).y > 0.0);
+            prop_assert!(world.separation(&actor) > -1e-6);
+        }
+    }
+
+    #[test]
+    fn a_rider_that_nothing_touches_goes_where_its_deck_takes_its_feet(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let (_, origin) = anywhere(rng);
+        let mut world = World::of_ship(&floor(1), any_pose(rng, origin), any_step(rng));
+        let local = direction(rng) * between(rng, 6.0, 200.0);
+        let mut walker = Walker::new(world.ships[0].pose.world_from_local(local));
+        world.ride(&mut walker, Some(DECK));
+        assert_near(world.on_deck(walker.feet), local, 2e-8);
+    }
+
+    #[test]
     fn a_fall_agrees_with_a_sweep_up_to_the_first_contact(seed: u64) {
         let (mut world, actor) = jumble(&mut Rng::with_seed(seed));
         world.ships.iter_mut().for_each(|ship| ship.step = Step::STILL);
@@ -80,7 +143,7 @@ proptest! {
         let sweep = world.ask(|it, scene| it.sweep_box(&MovingBox::new(actor, fall).unwrap(), scene));
         let moved = world.move_box(&actor, fall, WALKING);
         match sweep {
-            keel_contact::Sweep::Blocked(hit) if hit.normal.y < 0.7 => {
+            keel_contact::Sweep::Blocked(hit) if hit.normal.y < std::f64::consts::FRAC_1_SQRT_2 => {
                 prop_assert!(moved.displacement.y <= fall.y * hit.fraction + 1e-6);
             }
             _ => assert_near(moved.displacement, fall * sweep.fraction(), 1e-6),
@@ -132,6 +195,19 @@ proptest! {
             });
             assert_eq!(first, second);
         });
+    }
+
+    #[test]
+    fn every_instruction_set_moves_and_carries_alike(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let (mut world, actor) = jumble(rng);
+        let wish = direction(rng) - Vec3::y() * 3.0;
+        let mut answers = Vec::from_iter(crate::oracle::levels().map(|level| {
+            world.collider = Collider::with_simd(level);
+            (world.move_box(&actor, wish, WALKING), world.carry(&actor, Some(DECK), &[]))
+        }));
+        answers.dedup();
+        prop_assert_eq!(answers.len(), 1);
     }
 
     #[test]

@@ -35,13 +35,13 @@ fn of_two_floors_the_one_under_the_middle_supports() {
 
 #[test]
 fn a_blast_finds_the_cells_within_its_radius_and_no_other() {
-    let pose = turned(vec(10.0, 64.0, 10.0), Vec3::zeros(), yaw(90.0));
+    let pose = turned(vec(10.0, 64.0, 10.0), Vec3::repeat(0.5), yaw(90.0));
     let mut world = World::of_ship(&Cells::cubes(cuboid([0, 0, 0], [4, 0, 0])), pose, Step::STILL);
     let mut blast = |centre: Vec3, radius: f64| {
         world.ask(|collider, scene| collider.cells_within(centre, radius, scene).unwrap().to_vec())
     };
     let found = blast(vec(9.5, 64.5, 7.5), 1.2);
-    assert_eq!(Vec::from_iter(found.iter().map(|near| near.cell.x)), [1, 2, 3]);
+    assert_eq!(Vec::from_iter(found.iter().map(|near| near.cell.x)), [2, 3, 4]);
     assert!((found[1].distance - 0.5).abs() < 1e-12);
     assert_eq!(blast(vec(10.5, 64.5, 7.5), f64::NAN).len(), 1);
     assert_eq!(blast(Vec3::repeat(f64::NAN), 1.0), []);

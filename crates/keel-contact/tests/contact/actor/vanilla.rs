@@ -10,11 +10,14 @@ use crate::random::*;
 const E: f64 = 1e-7;
 type Corners = [Vec3; 2];
 
-/// Vanilla's collision, written plainly over every cell's own boxes.
-fn collide(boxes: &[Corners], actor: Corners, wish: Vec3, stepping: Stepping) -> Vec3 {
+/// Vanilla's collision, written plainly over every cell's own boxes. It gathers those within
+/// `slack` of its path, which is 0 in vanilla.
+fn collide(boxes: &[Corners], actor: &Aabb, wish: Vec3, stepping: Stepping, slack: f64) -> Vec3 {
+    let actor = [actor.min(), actor.max()];
     let touched = |[min, max]: Corners, stretch: Vec3, below: f64| {
         let min = min + stretch.inf(&Vec3::zeros()) - Vec3::y() * below;
         let max = max + stretch.sup(&Vec3::zeros());
+        let (min, max) = (min.add_scalar(-slack), max.add_scalar(slack));
         Vec::from_iter(boxes.iter().copied().filter(|[lo, hi]| *lo < max && min < *hi))
     };
     let plain = slide_by_axes(&touched(actor, wish, 0.0), actor, wish);
@@ -57,11 +60,20 @@ fn corners(cells: &Cells) -> Vec<Corners> {
     cells.blocks().iter().map(|it| [place(it.cell, it.min), place(it.cell, it.max)]).collect()
 }
 
-/// Runs random moves in rough country, each from where the last ended.
-fn wander(seed: u64, mut check: impl FnMut(&Cells, &Aabb, Vec3, Stepping, Vec3)) {
+/// Runs random moves in rough country, each from where the last ended. Checks those whose answer
+/// does not hang on whether a box within `rounding` of the path is gathered.
+fn wander(seed: u64, rounding: f64, mut check: impl FnMut(&Cells, &Aabb, Vec3, Stepping, Vec3)) {
     let rng = &mut Rng::with_seed(seed);
     let offset = [[0; 3], [FAR, 64, -FAR]][rng.usize(..2)];
-    let cells = floor(6).and(clumps(rng, 60, 4)).moved_by(offset);
+    let mut cells = floor(6).and(clumps(rng, 60, 4)).moved_by(offset);
+    // As in vanilla's shapes, a corner is a binary fraction, so that placing it does not round.
+    for own in cells.0.values_mut() {
+        let boxes = own.boxes().iter().map(|part| {
+            let ([a, b, c], [d, e, f]) = (part.min(), part.max());
+            [a, b, c, d, e, f].map(|value| (value * 1024.0).round() / 1024.0)
+        });
+        *own = shape(&Vec::from_iter(boxes));
+    }
     let boxes = corners(&cells);
     // Some start inside a block, which lets them pass while its neighbours do not.
     let mut feet = Vec3::from(offset.map(f64::from)) + direction(rng) * 2.0 + Vec3::y() * 2.0;
@@ -74,8 +86,11 @@ fn wander(seed: u64, mut check: impl FnMut(&Cells, &Aabb, Vec3, Stepping, Vec3))
         }
         let stepping = Stepping { height: [0.6, 0.6, 1.0][rng.usize(..3)], on_ground: rng.bool() };
         let actor = player(feet);
-        let expected = collide(&boxes, [actor.min(), actor.max()], wish, stepping);
-        check(&cells, &actor, wish, stepping, expected);
+        let [expected, least, most] =
+            [0.0, -rounding, rounding].map(|slack| collide(&boxes, &actor, wish, stepping, slack));
+        if least == most {
+            check(&cells, &actor, wish, stepping, expected);
+        }
         feet += expected;
     }
 }
@@ -86,7 +101,7 @@ proptest! {
     #[test]
     fn a_move_on_terrain_has_the_bits_of_vanillas(seed: u64) {
         let mut world = None;
-        wander(seed, |cells, actor, wish, stepping, expected| {
+        wander(seed, 0.0, |cells, actor, wish, stepping, expected| {
             let moved = world.get_or_insert_with(|| World::of(cells)).move_box(actor, wish, stepping);
             assert_eq!(moved.displacement.xz(), expected.xz(), "{actor:?} {wish:?}");
             // A step that starts with a landing rounds in another order.
@@ -99,7 +114,7 @@ proptest! {
     #[test]
     fn a_deck_at_a_grid_pose_is_as_terrain(seed: u64) {
         let mut world = None;
-        wander(seed, |cells, actor, wish, stepping, expected| {
+        wander(seed, 1e-8, |cells, actor, wish, stepping, expected| {
             let world = world.get_or_insert_with(|| {
                 // The same boxes, upside down on a ship that is upside down.
                 let origin = *cells.0.keys().next().unwrap();

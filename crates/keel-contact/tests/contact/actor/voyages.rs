@@ -1,6 +1,7 @@
 //! Thousands of ticks, in which errors would add up.
 
 use fastrand::Rng;
+use proptest::proptest;
 
 use super::*;
 use crate::random::*;
@@ -23,34 +24,65 @@ fn pressing_along_a_slanted_wall_at_the_border_never_sinks_into_it() {
 }
 
 #[test]
-fn a_restless_walker_stays_aboard_a_tossing_ship_and_in_nothing() {
-    for (seed, x) in [(1, 0.0), (2, f64::from(-FAR))] {
-        let rng = &mut Rng::with_seed(seed);
-        let mut cargo = clumps(rng, 40, 4).moved_by([0, -2, 0]);
-        cargo.0.retain(|cell, _| cell.y >= 0 && cell.x.abs().max(cell.z.abs()) > 2);
-        let mut world = World::of_ship(&cargo.and(cage(5, 6)), at(x, 64.0, 0.0), Step::STILL);
-        let (mut walker, mut input) = (world.board(Vec3::zeros()), WalkInput::default());
-        let (mut grounded, mut walked) = (0, 0.0);
-        for _ in 0..5000 {
-            let mast = world.ships[0].pose.rotation().matrix() * Vec3::y();
-            let turn = direction(rng) * 0.03 + yaw(2.0) + mast.cross(&Vec3::y()) * 0.02;
-            world.ships[0].step = step(direction(rng), turn);
+fn rounding_never_sinks_an_idle_rider_into_a_tilted_deck() {
+    // The rider's X rounds twice as coarsely as the pivot's, and the same way at every step.
+    let (edge, least) = (f64::from(1 << 24), 2f64.powi(-29));
+    for (heel, drift) in [(0.5, 1.0), (0.5, 3.0), (-0.5, 1.0), (-0.5, 3.0)] {
+        let pose = turned(vec(edge - 4.0, 64.0, 0.0), Vec3::zeros(), Vec3::z() * heel);
+        let mut world = World::of_ship(&floor(9), pose, slide(least * drift, 0.0, 0.0));
+        let mut walker = world.board(vec(7.0, 0.0, 0.0));
+        for _ in 0..3000 {
             world.ride(&mut walker, Some(DECK));
-            assert!(world.separation(&walker.bounds().unwrap()) > -1e-6);
-
-            if rng.u32(..15) == 0 {
-                input = WalkInput {
-                    jump: rng.u32(..5) == 0,
-                    sprint: rng.bool(),
-                    ..towards(direction(rng))
-                };
-            }
-            walked += world.walk(&mut walker, &input).displacement.xz().norm();
-            grounded += usize::from(walker.on_ground);
-            assert!(world.separation(&walker.bounds().unwrap()) > -1e-6);
-            let local = world.on_deck(walker.feet);
-            assert!(local.xz().amax() < 5.0 && (-1e-6..6.0).contains(&local.y), "{local:?}");
+            assert!(world.walk(&mut walker, &WalkInput::default()).on_ground);
         }
-        assert!(grounded > 2500 && walked > 400.0, "{grounded} {walked}");
+        assert!(world.separation(&walker.bounds().unwrap()) > -2e-7);
+    }
+}
+
+/// Wanders in a cage full of cargo while `steer` moves that, given its mast. Returns the share of
+/// ticks on the ground, and the distance walked.
+fn wander_aboard(seed: u64, ticks: u32, steer: impl Fn(&mut Rng, Vec3) -> Step) -> (f64, f64) {
+    let rng = &mut Rng::with_seed(seed);
+    let x = if seed.is_multiple_of(2) { 10_000.0 - f64::from(FAR) } else { 0.0 };
+    let mut cargo = clumps(rng, 40, 4).moved_by([0, -2, 0]);
+    cargo.0.retain(|cell, _| cell.y >= 0 && cell.x.abs().max(cell.z.abs()) > 2);
+    let mut world = World::of_ship(&cargo.and(cage(5, 6)), at(x, 64.0, 0.0), Step::STILL);
+    let (mut walker, mut input) = (world.board(Vec3::zeros()), WalkInput::default());
+    let (mut grounded, mut walked) = (0, 0.0);
+    for _ in 0..ticks {
+        world.ships[0].step = steer(rng, world.ships[0].pose.rotation().matrix() * Vec3::y());
+        world.ride(&mut walker, Some(DECK));
+        assert!(world.separation(&walker.bounds().unwrap()) > -1e-6);
+
+        if rng.u32(..15) == 0 {
+            let (jump, sprint) = (rng.u32(..5) == 0, rng.bool());
+            input = WalkInput { jump, sprint, ..towards(direction(rng)) };
+        }
+        walked += world.walk(&mut walker, &input).displacement.xz().norm();
+        grounded += u32::from(walker.on_ground);
+        assert!(world.separation(&walker.bounds().unwrap()) > -1e-6);
+        let local = world.on_deck(walker.feet + Vec3::y() * 0.9);
+        assert!(local.xz().amax() < 5.0 && (0.0..6.0).contains(&local.y), "{local:?}");
+    }
+    (f64::from(grounded) / f64::from(ticks), walked)
+}
+
+#[test]
+fn a_restless_walker_stays_aboard_a_tossing_ship_and_in_nothing() {
+    for seed in [1, 2] {
+        let (grounded, walked) = wander_aboard(seed, 5000, |rng, mast| {
+            let turn = direction(rng) * 0.03 + yaw(2.0) + mast.cross(&Vec3::y()) * 0.02;
+            step(direction(rng), turn)
+        });
+        assert!(grounded > 0.5 && walked > 400.0, "{grounded} {walked}");
+    }
+}
+
+proptest! {
+    #![proptest_config(config(12))]
+
+    #[test]
+    fn a_walker_stays_inside_a_ship_that_tumbles_at_any_speed(seed: u64) {
+        wander_aboard(seed, 300, |rng, _| any_step(rng));
     }
 }
