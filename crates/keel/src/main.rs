@@ -19,7 +19,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "keel", version)]
 enum Command {
-    /// Steer a build through a generated canyon, and show what a tick costs
+    /// Assemble a build, steer it through a canyon across a restart, land it, and show the cost
     Sail(sail::Args),
     /// Show what a structure file holds
     Inspect(inspect::Args),
