@@ -116,6 +116,8 @@ pub struct Tracker {
     unsettled: BTreeSet<Slot>,
     /// Subjects with an update in this tick.
     updated: Vec<Slot>,
+    /// Where frames are put together.
+    scratch: Vec<u8>,
 }
 
 impl Viewpoint {
@@ -143,6 +145,7 @@ impl Tracker {
             record_changes: BTreeMap::new(),
             unsettled: BTreeSet::new(),
             updated: Vec::new(),
+            scratch: Vec::new(),
         })
     }
 

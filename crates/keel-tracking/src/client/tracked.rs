@@ -102,10 +102,12 @@ impl Tracked {
         motion.check()?;
         valid(self.motion.is_none_or(|old| old.tick <= motion.tick), "order of poses")?;
         self.motion = Some(motion);
-        if let Some(replica) = self.replica.as_mut().filter(|replica| replica.motion != motion) {
+        if let Some(replica) = self.replica.as_mut() {
             let teleported = motion.teleports != replica.motion.teleports;
             let (uuid, Motion { pose, tick, .. }) = (self.identity.uuid, motion);
-            context.events.push(Event::Moved { uuid, pose, tick, teleported });
+            if teleported || pose != replica.motion.pose {
+                context.events.push(Event::Moved { uuid, pose, tick, teleported });
+            }
             replica.motion = motion;
         }
         Ok(())

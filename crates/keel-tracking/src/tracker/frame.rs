@@ -42,7 +42,7 @@ impl Tracker {
             subjects: &mut self.subjects,
             lens: Lens { source, config: &self.config, now: self.now },
             snapshot_allowance: self.config.snapshot_bytes_per_tick,
-            frame: Vec::new(),
+            frame: mem::take(&mut self.scratch),
         };
         let mut messages = Vec::new();
         for (_, peer) in &mut self.peers {
@@ -56,6 +56,7 @@ impl Tracker {
             peer.due_bytes = 0;
             messages.extend(peer.channel.end_tick().into_iter().map(|message| (peer.id, message)));
         }
+        self.scratch = framer.frame;
         for slot in self.updated.drain(..) {
             let update = &mut self.subjects[slot].update;
             update.clear();
@@ -193,8 +194,8 @@ impl Framer<'_> {
         if lag.download.is_none() {
             let contents = feed.contents.get_or_insert_default();
             lag.download = contents.snapshot.clone().or_else(|| {
-                let carrier = self.lens.source.carrier(feed.identity.uuid);
-                let carrier = carrier.filter(|_| self.snapshot_allowance > 0)?;
+                let uuid = (self.snapshot_allowance > 0).then_some(feed.identity.uuid)?;
+                let carrier = self.lens.source.carrier(uuid)?;
                 let snapshot = contents.take_snapshot(carrier, feed.revision, self.lens);
                 self.snapshot_allowance =
                     self.snapshot_allowance.saturating_sub(snapshot.manifest.body_bytes);

@@ -160,8 +160,8 @@ fn a_carrier_from_before_the_limits_were_lowered_disconnects_nobody() {
 
 #[test]
 fn empty_and_far_flung_carriers_are_small_on_the_wire() {
-    let corners = [[-2048; 3], [2047; 3], [2047, -2048, 0]];
-    for count in 0..=3 {
+    let corners = [[0, -2048, 0], [2047; 3], [-2048; 3], [2047, -2048, 0]];
+    for count in 0..=4 {
         let mut scene = Scene::new(Config::default());
         let cells = corners[..count].iter().map(|&pos| (pos.into(), block(1)));
         scene.add(carrier(SHIP, at(0.0), cells));
