@@ -4,7 +4,7 @@ use keel_residency::{Pause, Place};
 use keel_voxel::{BlockPos, ChunkArea, Key, StateId};
 
 use crate::{
-    Caller, CarrierId, Content, Host, Proposal, Refusal, Selection, Server, Verdict,
+    Caller, CarrierId, Content, Host, Proposal, Refusal, Selection, Server, Verdict, WorldBlock,
     bounds::{corner, span},
     host::{world, world_mut},
     review::Plan,
@@ -95,7 +95,8 @@ impl Server {
         }
         Place { dimension: assembly.dimension.clone(), area }.check_ticking(host)?;
 
-        let (mut epochs, mut plain) = (Vec::new(), None);
+        // Plain states that have passed, each in the slot of its low bits.
+        let (mut epochs, mut passed) = (Vec::new(), [None; 256]);
         for &(pos, block) in &selected {
             if !world.may_edit(caller, pos) {
                 return Err(Refusal::Protected(pos));
@@ -109,7 +110,8 @@ impl Server {
                     &data.attachments,
                 )?;
                 epochs.push(data.epoch);
-            } else if plain.replace(block.state) != Some(block.state) {
+            } else if passed[block.state.0 as usize % 256].replace(block.state) != Some(block.state)
+            {
                 check_boarding(content, pos, block.state, false, &[])?;
             }
         }
@@ -122,13 +124,14 @@ impl Server {
         let pivot = assembly.pivot.unwrap_or(Vec3::repeat(0.5));
         let pose = Pose::new(corner(origin), pivot, Rotation::IDENTITY)?;
         let local = |pos: BlockPos| pos.moved(origin.to_array().map(|coordinate| -coordinate));
-        let cells = selected.iter().map(|&(pos, block)| {
-            let cell = block.data.map_or(Cell::new(block.state), |data| Cell {
-                state: block.state,
-                payload: data.payload.clone(),
-                attachments: data.attachments.clone(),
-            });
-            (local(pos), cell)
+        // A carrier keeps its cells by section, and has no sorting to do if they come that way.
+        let section = |(pos, _): &(BlockPos, _)| local(*pos).section();
+        let mut runs = Vec::from_iter(selected.chunk_by(|a, b| section(a) == section(b)));
+        runs.sort_by_key(|run| section(&run[0]));
+        let cells = runs.into_iter().flatten().map(|&(pos, WorldBlock { state, data })| {
+            let payload = data.and_then(|data| data.payload.clone());
+            let attachments = data.map_or_default(|data| data.attachments.clone());
+            (local(pos), Cell { state, payload, attachments })
         });
         let mut carrier = Carrier::new(identity, pose, cells, &self.config.limits, content)?;
         let mut ticks = world.scheduled_ticks(area);
@@ -149,7 +152,11 @@ impl Server {
             world.unschedule(&tick);
             writes.push(WorldWrite::Unscheduled(tick));
         }
-        writes.extend(blocks.iter().map(|&pos| WorldWrite::Replaced(pos, world.swap(pos, None))));
+        writes.extend(blocks.iter().map(|&pos| {
+            // Field by field, as one wide load of what was just stored in parts would stall.
+            let old = world.swap(pos, None).map(|WorldBlock { state, data }| (state, data));
+            WorldWrite::Replaced(pos, old.map(|(state, data)| WorldBlock { state, data }))
+        }));
         self.log_world(&dimension, writes);
         self.log.effects.push(Effect::BlocksChanged(dimension, blocks));
         let vessel = Vessel::new(carrier, &*host.content());

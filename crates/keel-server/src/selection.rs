@@ -43,14 +43,14 @@ impl Selection {
                 }
                 let column = |x, y| (min.z..=max.z).map(move |z| BlockPos::new(x, y, z));
                 let slice = |x| (min.y..=max.y).flat_map(move |y| column(x, y));
-                read_each(world, (min.x..=max.x).flat_map(slice), most)
+                read_each(world, (min.x..=max.x).flat_map(slice), volume as usize, most)
             }
             Self::List(list) if list.len() > config.selection_volume => Err(too_large),
             Self::List(list) => {
                 let mut list = list.clone();
                 list.sort_unstable();
                 list.dedup();
-                read_each(world, list.into_iter(), most)
+                read_each(world, list.iter().copied(), list.len(), most)
             }
             &Self::Flood { from, diagonals } => flood(world, content, from, diagonals, most),
         }
@@ -60,11 +60,13 @@ impl Selection {
 fn read_each(
     world: &dyn World,
     mut positions: impl Iterator<Item = BlockPos>,
+    count: usize,
     most: usize,
 ) -> Result<Selected<'_>, Refusal> {
-    let mut selected = Vec::new();
+    let mut selected = Vec::with_capacity(count.min(most));
     positions.try_for_each(|pos| {
-        selected.extend(world.block(pos)?.map(|block| (pos, block)));
+        let Some(block) = world.block(pos)? else { return Ok(()) };
+        selected.push((pos, block));
         if selected.len() > most {
             let (found, allowed) = (selected.len() as f64, most as f64);
             Err(keel_model::OverLimit { limit: keel_model::Limit::Cells, found, allowed })?;
