@@ -10,6 +10,7 @@ use std::{
 static COUNTING: AtomicBool = AtomicBool::new(false);
 static CALLS: AtomicUsize = AtomicUsize::new(0);
 static BYTES: AtomicIsize = AtomicIsize::new(0);
+static PEAK: AtomicIsize = AtomicIsize::new(0);
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -19,7 +20,7 @@ struct Counting;
 fn note(calls: usize, bytes: isize) {
     if COUNTING.load(Relaxed) {
         CALLS.fetch_add(calls, Relaxed);
-        BYTES.fetch_add(bytes, Relaxed);
+        PEAK.fetch_max(BYTES.fetch_add(bytes, Relaxed) + bytes, Relaxed);
     }
 }
 
@@ -54,11 +55,14 @@ pub(super) struct Usage {
     pub allocations: usize,
     /// Bytes allocated and not freed.
     pub held: isize,
+    /// The most that `held` was at any moment.
+    pub peak: isize,
 }
 
 pub(super) fn measure<T>(work: impl FnOnce() -> T) -> (T, Usage) {
     COUNTING.store(true, Relaxed);
     let result = work();
     COUNTING.store(false, Relaxed);
-    (result, Usage { allocations: CALLS.swap(0, Relaxed), held: BYTES.swap(0, Relaxed) })
+    let [held, peak] = [&BYTES, &PEAK].map(|bytes| bytes.swap(0, Relaxed));
+    (result, Usage { allocations: CALLS.swap(0, Relaxed), held, peak })
 }

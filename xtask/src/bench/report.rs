@@ -17,6 +17,8 @@ pub(super) struct Row {
     pub peer: Option<Peer>,
     #[serde(flatten)]
     pub verdict: Option<Verdict>,
+    #[serde(flatten)]
+    pub growth: Option<Growth>,
     /// In one warm pass over every input.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub keel_allocations: Option<usize>,
@@ -39,6 +41,14 @@ pub(super) struct Verdict {
     pub judged: usize,
     pub keel_wrong: usize,
     pub peer_wrong: usize,
+}
+
+/// A case's cost, as a multiple of the same case at a tenth of the size.
+#[derive(Serialize)]
+pub(super) struct Growth {
+    pub time_growth: f64,
+    pub memory_growth: f64,
+    pub peak_bytes: isize,
 }
 
 impl Row {

@@ -69,7 +69,7 @@ fn any_history_of_moves_and_edits_loads_as_it_was_captured() {
         match rng.u8(..6) {
             0 => _ = ship.place(pos, Cell::new(PLANKS), &LIMITS, &BLOCKS),
             1 => _ = ship.remove(pos),
-            2 => _ = ship.set_payload(HOLD, Some(vec![rng.u8(..)].into()), &LIMITS).unwrap(),
+            2 => ship.set_payload(HOLD, Some(vec![rng.u8(..)].into()), &LIMITS).unwrap(),
             _ => sail(ship),
         }
         store.mark_changed(uuid(1));
