@@ -1,11 +1,11 @@
 //! Who is due a call: the tickers that are awake, and the blocks that await a neighbour update.
 
 use std::{
-    collections::{BTreeSet, VecDeque},
+    collections::{BTreeSet, VecDeque, hash_map::Entry},
     ops::Bound,
 };
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use keel_voxel::BlockPos;
 
 /// A position, and then all that are at most `steps` steps from it along the axes.
@@ -63,7 +63,12 @@ impl Tickers {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Updates {
     order: VecDeque<BlockPos>,
-    queued: HashSet<BlockPos>,
+    /// A bit for each position, in cubes of 4³, so that a large edit stays in the cache.
+    queued: HashMap<BlockPos, u64>,
+}
+
+fn cube_and_bit(BlockPos { x, y, z }: BlockPos) -> (BlockPos, u64) {
+    (BlockPos::new(x >> 2, y >> 2, z >> 2), 1 << ((x & 3) << 4 | (y & 3) << 2 | z & 3))
 }
 
 impl Updates {
@@ -72,12 +77,25 @@ impl Updates {
     }
 
     pub fn push_around(&mut self, pos: BlockPos, steps: i32) {
-        self.order.extend(around(pos, steps).filter(|&near| self.queued.insert(near)));
+        around(pos, steps).for_each(|near| {
+            let (cube, bit) = cube_and_bit(near);
+            let bits = self.queued.entry(cube).or_default();
+            if *bits & bit == 0 {
+                *bits |= bit;
+                self.order.push_back(near);
+            }
+        });
     }
 
     pub fn pop(&mut self) -> Option<BlockPos> {
         let pos = self.order.pop_front()?;
-        self.queued.remove(&pos);
+        let (cube, bit) = cube_and_bit(pos);
+        if let Entry::Occupied(mut bits) = self.queued.entry(cube) {
+            *bits.get_mut() &= !bit;
+            if *bits.get() == 0 {
+                bits.remove();
+            }
+        }
         if self.order.is_empty() {
             // One large edit should not leave its memory with a parked ship.
             self.order.shrink_to(64);
