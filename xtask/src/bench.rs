@@ -7,6 +7,7 @@ mod parry;
 mod report;
 mod terrain;
 mod timing;
+mod tracking;
 
 use std::path::{Path, PathBuf};
 
@@ -56,6 +57,7 @@ enum Suite {
     Contact,
     Codec,
     Terrain,
+    Tracking,
 }
 
 /// The build that a run measures.
@@ -86,6 +88,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         }
         if args.suite.is_none_or(|suite| suite == Suite::Terrain) {
             terrain::run(args.seed, &mut report)?;
+        }
+        if args.suite.is_none_or(|suite| suite == Suite::Tracking) {
+            tracking::run(&subject, args.seed, &mut report)?;
         }
         report.finish()?;
     }

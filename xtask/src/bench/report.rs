@@ -24,6 +24,10 @@ pub(super) struct Row {
     pub keel_allocations: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes_per_cell: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peer_bytes: Option<f64>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub note: String,
 }
