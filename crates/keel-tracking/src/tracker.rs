@@ -16,7 +16,7 @@ use keel_voxel::{BlockPos, Key, Registry, WORLD_BORDER};
 use slab::Slab;
 
 use crate::{
-    Config, Error, Terms,
+    Config, Error, Exit, Terms,
     config::{MAX_POST_TO_CLIENT, check_budget, check_size, require},
     item::{Item, Slot},
 };
@@ -173,6 +173,15 @@ impl Tracker {
     /// Notes local positions at which a cell may have been placed, removed or changed.
     pub fn cells_changed(&mut self, uuid: Uuid, positions: impl IntoIterator<Item = BlockPos>) {
         self.changes.extend(positions.into_iter().map(|pos| (uuid, Change::Cell(pos))));
+    }
+
+    /// Takes every carrier out of view, for a host that has lost track of what changed. Those that
+    /// it then reports are sent afresh.
+    pub fn forget_carriers(&mut self) {
+        self.unsettled.clear();
+        for slot in BTreeSet::from_iter(std::mem::take(&mut self.carriers).into_values()) {
+            self.retire(slot, Exit::OutOfView);
+        }
     }
 
     /// Adds or replaces a record. Nothing is sent if its kind, carrier and data stay the same.

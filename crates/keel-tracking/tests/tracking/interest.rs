@@ -58,6 +58,16 @@ fn a_carrier_leaves_with_its_dimension_or_its_residency_and_comes_back() {
 }
 
 #[test]
+fn forgetting_every_carrier_makes_up_for_a_change_that_was_never_reported() {
+    let mut scene = Scene::with_ship(Config::default());
+    scene.change(SHIP).remove([0; 3].into()).unwrap();
+    scene.rig.tracker.forget_carriers();
+    scene.tick();
+    assert_eq!(scene.events(ANN), [Event::Left(SHIP, Exit::OutOfView), Event::Shown(SHIP)]);
+    scene.assert_equal(ANN, SHIP);
+}
+
+#[test]
 fn a_later_generation_replaces_an_earlier_one_within_a_tick() {
     let mut scene = Scene::with_ship(Config::default());
     scene.remove(SHIP);
