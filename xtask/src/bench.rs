@@ -3,8 +3,13 @@
 mod codec;
 mod contact;
 mod heap;
+mod inside;
 mod parry;
+mod rapier;
 mod report;
+mod server;
+mod ship;
+mod store;
 mod terrain;
 mod timing;
 mod tracking;
@@ -56,6 +61,9 @@ impl Args {
 enum Suite {
     Contact,
     Codec,
+    Server,
+    Store,
+    Inside,
     Terrain,
     Tracking,
 }
@@ -86,8 +94,17 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         if args.suite.is_none_or(|suite| suite == Suite::Codec) {
             codec::run(&subject, &mut report)?;
         }
+        if args.suite.is_none_or(|suite| suite == Suite::Inside) {
+            inside::run(args.seed, &mut report)?;
+        }
+        if args.suite.is_none_or(|suite| suite == Suite::Store) {
+            store::run(&subject, &mut report)?;
+        }
         if args.suite.is_none_or(|suite| suite == Suite::Terrain) {
             terrain::run(args.seed, &mut report)?;
+        }
+        if args.suite.is_none_or(|suite| suite == Suite::Server) {
+            server::run(&subject, args.seed, args.simd()?, &mut report)?;
         }
         if args.suite.is_none_or(|suite| suite == Suite::Tracking) {
             tracking::run(&subject, args.seed, &mut report)?;

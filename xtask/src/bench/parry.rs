@@ -101,6 +101,10 @@ impl Boxes {
         Self { tree: Bvh::from_leaves(strategy, &boxes), boxes }
     }
 
+    pub fn boxes(&self) -> &[Aabb] {
+        &self.boxes
+    }
+
     pub fn len(&self) -> usize {
         self.boxes.len()
     }

@@ -35,12 +35,6 @@ impl Answer for Shot<Option<(f64, Vector)>> {
     }
 }
 
-/// A random local point within the ship's bounds.
-fn within(dice: &mut Dice) -> Vec3 {
-    let ship = dice.ship;
-    Vec3::from_fn(|axis, _| dice.between(ship.min[axis], ship.max[axis]))
-}
-
 /// From outside the ship, through a random point within its bounds.
 fn rays(mut dice: Dice, rounds: u32) -> Result<Row> {
     let ship = dice.ship;
@@ -51,7 +45,7 @@ fn rays(mut dice: Dice, rounds: u32) -> Result<Row> {
         let direction = (dice.level_direction() + Vec3::y() * dice.between(-1.0, 1.0)).normalize();
         Ok(Some((
             body,
-            body.pose.world_from_local(within(dice)) - direction * (reach / 2.0),
+            body.pose.world_from_local(dice.within()) - direction * (reach / 2.0),
             direction,
         )))
     })?;
@@ -91,7 +85,7 @@ fn boxes(mut dice: Dice, rounds: u32) -> Result<Row> {
         let scene = Scene::of_bodies(&bodies);
         let player_at = |corner: Vec3| Aabb::new(corner, corner + PLAYER);
         let (start, fall) = (
-            bodies[0].pose.world_from_local(within(dice)) + Vec3::y(),
+            bodies[0].pose.world_from_local(dice.within()) + Vec3::y(),
             Vec3::y() * -(ship.height() + 1.0),
         );
         let Sweep::Blocked(landing) =

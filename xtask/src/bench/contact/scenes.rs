@@ -16,7 +16,7 @@ use super::{
 const ALOFT: f64 = (GROUND + ROUGHNESS) as f64;
 
 /// Draws poses and steps.
-pub(super) struct Dice<'a> {
+pub(in crate::bench) struct Dice<'a> {
     pub ship: &'a Ship<'a>,
     pub rng: Rng,
     collider: Collider,
@@ -57,6 +57,12 @@ impl<'a> Dice<'a> {
 
     pub fn any_yaw(&mut self) -> Result<Rotation> {
         Ok(Rotation::from_turn(Vec3::y() * self.between(-PI, PI))?)
+    }
+
+    /// A local point within the ship's bounds.
+    pub fn within(&mut self) -> Vec3 {
+        let ship = self.ship;
+        Vec3::from_fn(|axis, _| self.between(ship.min[axis], ship.max[axis]))
     }
 
     /// Somewhere in the middle of the land.
