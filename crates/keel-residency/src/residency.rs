@@ -67,6 +67,8 @@ pub(crate) struct Tenant {
     pub state: State,
     pub place: Place,
     pub claim: Option<Place>,
+    /// The host's count of stoppages when all of the claim was last found ticking.
+    pub ticking_at: Option<u64>,
     /// A destination, and the tick until which it is kept.
     pub reservation: Option<Place>,
     pub reserved_until: u64,
@@ -102,6 +104,7 @@ impl Residency {
             state: State::Dormant,
             place,
             claim: None,
+            ticking_at: None,
             reservation: None,
             reserved_until: 0,
             share: 0,
@@ -183,14 +186,19 @@ impl Residency {
                 self.claim(id, needed, true, tickets)?;
             }
         }
-        needed.check_ticking(tickets)
+        self.check_claim(id, needed, tickets)
     }
 
     /// The same for a carrier that stays where it is. It keeps the tickets that it has if they
     /// cover `needed`, so that those of a step that is waiting for its chunks are not lost.
-    pub fn hold(&mut self, id: Uuid, needed: &Place, tickets: &mut dyn Tickets) -> Result<(), Pause> {
+    pub fn hold(
+        &mut self,
+        id: Uuid,
+        needed: &Place,
+        tickets: &mut dyn Tickets,
+    ) -> Result<(), Pause> {
         self.claim(id, needed, true, tickets)?;
-        needed.check_ticking(tickets)
+        self.check_claim(id, needed, tickets)
     }
 
     /// Takes tickets for a second place, to which the carrier is about to go, and refuses unless
@@ -234,6 +242,28 @@ impl Residency {
         tenant.ok_or(Pause::NotResident)
     }
 
+    /// `needed` lies within the claim.
+    #[inline]
+    fn check_claim(
+        &mut self,
+        id: Uuid,
+        needed: &Place,
+        tickets: &dyn Tickets,
+    ) -> Result<(), Pause> {
+        let (tenant, stoppages) =
+            (self.tenants.get_mut(&id).ok_or(Pause::NotResident)?, tickets.stoppages());
+        if stoppages.is_some() && tenant.ticking_at != stoppages {
+            let all_tick =
+                tenant.claim.as_ref().is_some_and(|claim| claim.check_ticking(tickets).is_ok());
+            tenant.ticking_at = stoppages.filter(|_| all_tick);
+        }
+        if stoppages.is_some() && tenant.ticking_at == stoppages {
+            Ok(())
+        } else {
+            needed.check_ticking(tickets)
+        }
+    }
+
     fn admit_size(&self, id: Uuid, place: &Place) -> Result<(), Pause> {
         let most = self.quotas.chunks_per_carrier.max(self.resident(id)?.place.area.count());
         let count = place.area.count();
@@ -257,6 +287,7 @@ impl Residency {
         self.widen(id, place.area.count() + reserved, is_needed)?;
         let tenant = self.tenants.get_mut(&id).ok_or(Pause::NotResident)?;
         self.ledger.exchange(&mut tenant.claim, place, tickets)?;
+        tenant.ticking_at = None;
         self.ledger.give_up(tenant.reservation.take_if(|_| arrives), tickets);
         Ok(())
     }

@@ -26,6 +26,12 @@ pub trait Tickets {
 
     /// How far a chunk is loaded now, whoever asked for it.
     fn status(&self, dimension: &Key, chunk: ChunkPos) -> ChunkStatus;
+
+    /// A number that changes whenever a chunk stops ticking although Keel has a ticket on it, if
+    /// the host keeps one. Keel then need not ask for every chunk's status in every tick.
+    fn stoppages(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// Some chunks of one dimension.
@@ -65,19 +71,26 @@ impl Ledger {
         place: &Place,
         tickets: &mut dyn Tickets,
     ) -> Result<(), Pause> {
-        for (granted, chunk) in place.area.chunks().enumerate() {
+        // Only the chunks that are in one and not in the other change hands.
+        let old = claim.as_ref().filter(|old| old.dimension == place.dimension).map(|old| old.area);
+        let gained =
+            place.area.chunks().filter(|&chunk| !old.is_some_and(|old| old.contains(chunk)));
+        for (granted, chunk) in gained.clone().enumerate() {
             match self.0.entry((place.dimension.clone(), chunk)) {
                 Entry::Occupied(mut claims) => *claims.get_mut() += 1,
                 Entry::Vacant(none) if tickets.acquire(&place.dimension, chunk) => {
                     none.insert(1);
                 }
                 Entry::Vacant(_) => {
-                    self.subtract(&place.dimension, place.area.chunks().take(granted), tickets);
+                    self.subtract(&place.dimension, gained.take(granted), tickets);
                     return Err(Pause::TicketRefused(chunk));
                 }
             }
         }
-        self.give_up(claim.replace(place.clone()), tickets);
+        if let Some(Place { dimension, area }) = claim.replace(place.clone()) {
+            let lost = area.chunks().filter(|&chunk| old.is_none() || !place.area.contains(chunk));
+            self.subtract(&dimension, lost, tickets);
+        }
         Ok(())
     }
 

@@ -88,7 +88,7 @@ impl Residency {
         if tenant.state == State::Leaving {
             self.coming_back -= tenant.share;
         }
-        (tenant.share, tenant.state) = (0, State::Dormant);
+        (tenant.share, tenant.state, tenant.ticking_at) = (0, State::Dormant, None);
     }
 
     pub(crate) fn is_watched(&self, id: Uuid) -> bool {

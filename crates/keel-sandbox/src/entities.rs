@@ -147,8 +147,7 @@ impl Game {
             return Err(Error::BadEntity);
         }
         let (id, pos) = (self.new_uuid(), block_at(feet).chunk());
-        let mut entity =
-            Entity::new(id, kind, feet, Holder::Entities { dimension: dimension.clone(), pos });
+        let mut entity = Entity::new(id, kind, feet, self.home_for(dimension, pos));
         entity.actor.walker.velocity = velocity;
         self.add(dimension, entity)?;
         Ok(id)
@@ -180,6 +179,20 @@ impl Game {
     /// Has a passenger get up.
     pub fn leave_seat(&mut self, id: Uuid) -> Result<(), Error> {
         self.edit_entity(id, |entity| entity.actor.leave_seat())
+    }
+
+    /// Why each file of entities that could not be read was not. Its entities are absent.
+    pub fn lost_entities(&self) -> impl Iterator<Item = &Error> {
+        self.lost_homes.values()
+    }
+
+    /// That of the chunk or, if its file is damaged, of the next one to the south.
+    pub(crate) fn home_for(&self, dimension: &Key, mut pos: keel_voxel::ChunkPos) -> Holder {
+        let home = |pos| Holder::Entities { dimension: dimension.clone(), pos };
+        while self.lost_homes.contains_key(&home(pos)) {
+            pos.z = pos.z.wrapping_add(1);
+        }
+        home(pos)
     }
 
     pub(crate) fn edit_entity<T>(

@@ -30,6 +30,8 @@ pub struct Game {
     pub(crate) dimensions: BTreeMap<Key, Dimension>,
     pub(crate) sessions: BTreeMap<Uuid, Session>,
     pub(crate) homes: BTreeMap<Holder, Home>,
+    /// Homes whose files could not be read, and so must not be written.
+    pub(crate) lost_homes: BTreeMap<Holder, Error>,
     pub(crate) protocol: Arc<dyn Protocol>,
     forbidden: HashSet<(Caller, Action, CarrierId)>,
     last_uuid: (u64, u64),
@@ -46,6 +48,7 @@ impl Game {
                 .collect(),
             sessions: BTreeMap::new(),
             homes: BTreeMap::new(),
+            lost_homes: BTreeMap::new(),
             protocol: options.protocol.clone(),
             forbidden: HashSet::default(),
             last_uuid: (options.seed, opening << 36),
@@ -102,6 +105,10 @@ impl Tickets for Game {
 
     fn status(&self, dimension: &Key, chunk: ChunkPos) -> ChunkStatus {
         self.dimensions.get(dimension).map_or(ChunkStatus::Absent, |it| it.status(chunk))
+    }
+
+    fn stoppages(&self) -> Option<u64> {
+        Some(self.dimensions.values().map(|dimension| dimension.claims.stoppages).sum())
     }
 }
 

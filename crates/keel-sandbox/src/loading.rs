@@ -37,6 +37,7 @@ impl Sandbox {
     fn set_parked(&mut self, key: &Key, parked: bool) -> Result<(), Error> {
         let dimension = self.game.dimension_mut(key)?;
         dimension.parked = parked;
+        dimension.claims.stoppages += 1;
         dimension.claims.review_all();
         let views = self.game.sessions.iter().map(|(&uuid, session)| (uuid, session.view.clone()));
         Vec::from_iter(views).into_iter().for_each(|(uuid, view)| self.set_view(uuid, view));

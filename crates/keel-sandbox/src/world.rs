@@ -362,7 +362,7 @@ impl World for Dimension {
         }
     }
 
-    fn shared(&self) -> Option<&(dyn Terrain + Sync)> {
+    fn shared(&self) -> Option<&(dyn World + Sync)> {
         Some(self)
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// How far a hit's point may be from its cell's shape, or behind another one.
-const SLACK: f64 = 1e-3;
+pub(crate) const SLACK: f64 = 1e-3;
 
 /// A place on a carried cell, as someone saw it. It may come from a client or a mod, so act on it
 /// only through [`Server::validate`].
@@ -131,6 +131,32 @@ impl Server {
         eye: Vec3,
         reach: f64,
     ) -> Result<CellId, Refusal> {
+        let shapes = self.check_hit(host, caller, action, hit)?;
+        let vessel = self.fleet.find(hit.cell.carrier)?;
+        let point = vessel.carrier.pose().world_from_local(hit.point_local);
+        let distance = (point - eye).norm();
+        if !(vessel.dimension() == dimension && distance <= reach) {
+            return Err(Refusal::OutOfReach);
+        }
+        match self.cast_ray(host, dimension, eye, point, shapes)? {
+            Some(first)
+                if first.hit.distance < distance - SLACK
+                    && first.cell.is_none_or(|other| other.cell != hit.cell) =>
+            {
+                Err(Refusal::Obstructed(first.hit.obstacle, first.hit.cell))
+            }
+            _ => Ok(hit.cell),
+        }
+    }
+
+    /// Checks all of a hit but the line to it, and tells on which of the cell's shapes it is.
+    pub(crate) fn check_hit(
+        &mut self,
+        host: &mut dyn Host,
+        caller: Caller,
+        action: Action,
+        hit: &CellHit,
+    ) -> Result<ShapeKind, Refusal> {
         let (content, pos) = (host.content(), hit.cell.pos);
         let vessel = self.active(host, caller, action, hit.cell.carrier)?;
         let cell = hit.cell.find(&vessel.carrier)?;
@@ -143,21 +169,7 @@ impl Server {
             let mut boxes = shape.boxes().iter();
             boxes.any(|it| Bounds { min: it.min().into(), max: it.max().into() }.meets(&in_cell))
         };
-        let shapes = [ShapeKind::Selection, ShapeKind::Collision].into_iter().find(|&it| is_on(it));
-        let point = vessel.carrier.pose().world_from_local(hit.point_local);
-        let distance = (point - eye).norm();
-        let Some(shapes) = shapes.filter(|_| vessel.dimension() == dimension && distance <= reach)
-        else {
-            return Err(Refusal::OutOfReach);
-        };
-        match self.cast_ray(host, dimension, eye, point, shapes)? {
-            Some(first)
-                if first.hit.distance < distance - SLACK
-                    && first.cell.is_none_or(|other| other.cell != hit.cell) =>
-            {
-                Err(Refusal::Obstructed(first.hit.obstacle, first.hit.cell))
-            }
-            _ => Ok(hit.cell),
-        }
+        let mut kinds = [ShapeKind::Selection, ShapeKind::Collision].into_iter();
+        kinds.find(|&kind| is_on(kind)).ok_or(Refusal::OutOfReach)
     }
 }

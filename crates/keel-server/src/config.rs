@@ -18,6 +18,8 @@ pub struct Config {
     /// The most contact work for the steps of one dimension in one tick. Steps that do not fit are
     /// refused, and go first in the next tick.
     pub tick_work: Work,
+    /// Bytes of indexed terrain to keep, for each dimension, thread and kind of shape.
+    pub terrain_cache_bytes: usize,
     /// Ticks for which a carrier's moves and machines may go unsaved. A transfer never waits.
     pub save_interval_ticks: u64,
     /// How many such carriers are saved in one tick.
@@ -34,6 +36,7 @@ impl Default for Config {
             selection_volume: 1 << 20,
             query_work: Work::DEFAULT_BUDGET,
             tick_work: Work { boxes: 16_000_000, iterations: 400_000 },
+            terrain_cache_bytes: 256 << 20,
             save_interval_ticks: 100,
             saves_per_tick: 128,
             helpers: None,

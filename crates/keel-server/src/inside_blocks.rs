@@ -1,15 +1,15 @@
 //! Lends the world and the carriers to the inside-block sweep.
 
 use keel_inside::{Block, BlockView, Contact, Fluid, Frame, Placement, Providers, Shapes, Tick};
-use keel_model::{Pose, Vec3};
+use keel_model::{Pose, Uuid, Vec3};
 use keel_voxel::{BlockPos, Direction, Key, StateId, Unavailable};
 
 use crate::{Bounds, Content, Host, Refusal, Server, host::world};
 
 /// Nothing can change during a sweep, which borrows all that it reads.
-struct View<'a, States> {
-    states: States,
-    content: &'a dyn Content,
+pub(crate) struct View<'a, States> {
+    pub states: States,
+    pub content: &'a dyn Content,
 }
 
 impl<States: Fn(BlockPos) -> Result<Option<StateId>, Unavailable>> BlockView for View<'_, States> {
@@ -51,8 +51,8 @@ impl Server {
         for vessel in near.into_iter().filter_map(|uuid| self.fleet.loaded(uuid)) {
             let (before, after) = (vessel.pose_before(self.now), vessel.carrier.pose());
             if vessel.extent.placed(before).union(vessel.bounds()).meets(&path) {
-                let carrier = vessel.id().uuid.as_u128();
-                let frame = Frame { carrier, before: placement(before), after: placement(after) };
+                let frame = frame(vessel.id().uuid, before, after)
+                    .expect("a carrier is inside the world border");
                 let states = |pos| Ok(vessel.carrier.state(pos));
                 tick.carrier(&frame, &View { states, content }, shapes, providers)?;
             }
@@ -61,8 +61,10 @@ impl Server {
     }
 }
 
-fn placement(pose: &Pose) -> Placement {
-    let rows = pose.rotation().matrix().transpose().into();
-    Placement::new(rows, pose.world_from_local(Vec3::zeros()).into())
-        .expect("a pose is a rotation inside the world border")
+pub(crate) fn frame(carrier: Uuid, before: &Pose, after: &Pose) -> Option<Frame> {
+    let placement = |pose: &Pose| {
+        let rows = pose.rotation().matrix().transpose().into();
+        Placement::new(rows, pose.world_from_local(Vec3::zeros()).into()).ok()
+    };
+    Some(Frame { carrier: carrier.as_u128(), before: placement(before)?, after: placement(after)? })
 }

@@ -1,7 +1,6 @@
 //! Spreads independent contact queries over threads, with the same results on any number.
 
 use keel_contact::Collider;
-use keel_voxel::Terrain;
 
 use crate::{Config, World};
 
@@ -23,7 +22,10 @@ impl<'a> Workshop<'a> {
         let helpers = config.helpers.as_deref();
         let threads = 1 + helpers.map_or(0, rayon::ThreadPool::current_num_threads);
         colliders.resize_with(threads.min(LANES), Collider::new);
-        colliders.iter_mut().for_each(|collider| collider.budget = config.query_work);
+        for collider in &mut *colliders {
+            (collider.budget, collider.cache_bytes) =
+                (config.query_work, config.terrain_cache_bytes);
+        }
         Self { world, colliders, helpers }
     }
 
@@ -35,16 +37,16 @@ impl<'a> Workshop<'a> {
     pub fn run<T: Send>(
         &mut self,
         items: &mut [T],
-        work: impl Fn(&mut Collider, &dyn Terrain, usize, &mut [T]) + Sync,
+        work: impl Fn(&mut Collider, &dyn World, usize, &mut [T]) + Sync,
     ) {
         let lane = items.len().div_ceil(LANES).max(1);
-        let run_lanes = |collider: &mut Collider, terrain: &dyn Terrain, first, items: &mut [T]| {
+        let run_lanes = |collider: &mut Collider, world: &dyn World, first, items: &mut [T]| {
             for (index, items) in items.chunks_mut(lane).enumerate() {
-                work(collider, terrain, first + index * lane, items);
+                work(collider, world, first + index * lane, items);
             }
         };
         let shared = self.world.shared().filter(|_| items.len() >= LEAST_TO_SHARE);
-        let Some((helpers, terrain)) = self.helpers.zip(shared) else {
+        let Some((helpers, world)) = self.helpers.zip(shared) else {
             return run_lanes(&mut self.colliders[0], self.world, 0, items);
         };
         // A thread gets the same lanes each tick, so the terrain that it has cached stays useful.
@@ -53,10 +55,10 @@ impl<'a> Workshop<'a> {
         let (own, run_lanes) = (shares.next(), &run_lanes);
         helpers.in_place_scope(|scope| {
             for (index, (collider, items)) in shares {
-                scope.spawn(move |_| run_lanes(collider, terrain, index * share, items));
+                scope.spawn(move |_| run_lanes(collider, world, index * share, items));
             }
             if let Some((_, (collider, items))) = own {
-                run_lanes(collider, terrain, 0, items);
+                run_lanes(collider, world, 0, items);
             }
         });
     }

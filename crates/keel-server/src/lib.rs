@@ -13,6 +13,8 @@
 //! | Change its cells | [`Server::place`], [`Server::mine`], [`Server::use_cell`] |
 //! | End it as items | [`Server::dismantle`], [`Server::destroy`] |
 //! | Reach what blocks hold | [`Server::move_items`], [`Server::view`], [`Server::edit`] |
+//! | Let a remote player move, and check its moves and hits | [`Server::pilot`], [`Server::replay`], [`Server::validate_seen`] |
+//! | Learn what to tell clients | [`Server::keep_changes`], [`Server::take_changes`] |
 //! | Make several changes as one | [`Server::transaction`] |
 //!
 //! `keel-sandbox` is a whole host to copy from.
@@ -27,8 +29,10 @@ mod breaking;
 mod config;
 mod content;
 mod convoy;
+mod course;
 mod disassembly;
 mod docking;
+mod feed;
 mod fleet;
 mod handle;
 mod host;
@@ -38,9 +42,11 @@ mod loading;
 mod logistics;
 mod motion;
 mod navigation;
+mod pilot;
 mod placing;
 mod query;
 mod refusal;
+mod replay;
 mod report;
 mod review;
 mod riders;
@@ -48,6 +54,7 @@ mod saving;
 mod selection;
 mod server;
 mod solver;
+mod survey;
 mod tick;
 mod transaction;
 mod transfer;
@@ -64,7 +71,9 @@ pub use bounds::Bounds;
 pub use breaking::Spoils;
 pub use config::Config;
 pub use content::{BlockTraits, Content};
+pub use course::{Controls, Course, Feel, Misstep, Path, Sighting, Stage};
 pub use docking::docking_step;
+pub use feed::{Change, Changes};
 pub use handle::{BlockId, CarrierId, CellId};
 pub use host::{Action, Caller, Host, Proposal, Verdict};
 pub use keel_adapters as adapters;
@@ -75,6 +84,7 @@ pub use keel_residency as residency;
 pub use keel_store as store;
 pub use keel_voxel as voxel;
 pub use logistics::Endpoint;
+pub use pilot::{Claim, Dispute, Footing, Pilot, PoseHistory, Ruling};
 pub use rayon;
 pub use refusal::Refusal;
 pub use report::{Cost, Counters, End, Motion, TickReport};

@@ -5,7 +5,7 @@ use keel_residency::{Place, Residency, State};
 use keel_store::{Holder, Listing, Store};
 
 use crate::{
-    Config, Content, Host, Refusal, Server, TickReport,
+    Change, Config, Content, Host, Refusal, Server, TickReport,
     bounds::Bounds,
     fleet::{Fleet, Slot},
     vessel::Vessel,
@@ -43,6 +43,7 @@ impl Server {
             fleet,
             newly_quarantined,
             log: Default::default(),
+            feed: Default::default(),
             now: 0,
             top_speed: 0.0,
             busy: Default::default(),
@@ -104,6 +105,7 @@ impl Server {
             }
             if until <= self.now {
                 self.fleet.0.insert(uuid, Slot::Stored { generation: vessel.id().generation });
+                self.feed.note(uuid, Change::Unloaded);
                 unloaded += 1;
             }
             until > self.now
@@ -117,7 +119,10 @@ impl Server {
         let Some(slot @ Slot::Stored { .. }) = self.fleet.0.get_mut(&uuid) else { return false };
         let is_known = |key: &_| content.adapters().knows_attachment(key);
         *slot = match self.store.load_carrier(uuid, content, &is_known) {
-            Ok(carrier) => Slot::Loaded(Vessel::new(carrier, content)),
+            Ok(carrier) => {
+                self.feed.note(uuid, Change::Loaded);
+                Slot::Loaded(Vessel::new(carrier, content))
+            }
             Err(cause) => {
                 tracing::warn!(carrier = %uuid, "quarantined: {cause}");
                 self.newly_quarantined.push(uuid);

@@ -1,50 +1,18 @@
 //! One tick's motion in one dimension.
 
+use std::mem;
+
 use keel_contact::Work;
-use keel_model::{Carrier, CarrierError, Pose, Step};
+use keel_model::{Carrier, CarrierError, Pose};
 use keel_voxel::{Key, ShapeKind, WORLD_BORDER};
 
 use crate::{
-    Bounds, CarrierId, Content, End, Host, Motion, Server, TickReport, World, convoy,
+    Content, End, Host, Motion, Server, TickReport, World, convoy,
     lanes::Workshop,
-    riders::{self, Rider, Round},
+    riders::Round,
     solver::{Member, Solver, Stop, scaled},
+    survey::{Entrant, Outlook},
 };
-
-/// A carrier in this tick's motion.
-#[derive(Clone, Copy)]
-pub(crate) struct Entrant {
-    pub id: CarrierId,
-    pub step: Step,
-    /// What it did in the tick before.
-    pub last_step: Step,
-    /// All that it may pass through.
-    pub reach: Bounds,
-    /// That, and all that its riders may.
-    pub room: Bounds,
-    /// The furthest that any part of it goes along an axis.
-    pub travel: f64,
-}
-
-impl Entrant {
-    pub fn still(id: CarrierId, bounds: Bounds) -> Self {
-        Self {
-            id,
-            step: Step::STILL,
-            last_step: Step::STILL,
-            reach: bounds,
-            room: bounds,
-            travel: 0.0,
-        }
-    }
-}
-
-/// Who is near whom. The movers come first, in UUID order.
-pub(crate) struct Field {
-    pub entrants: Vec<Entrant>,
-    /// For each mover, the others that reach into its room.
-    pub around: Vec<Vec<usize>>,
-}
 
 /// What a mover commits.
 struct Ending {
@@ -60,24 +28,26 @@ impl Server {
         host: &mut dyn Host,
         content: &dyn Content,
         dimension: &Key,
-        mut movers: Vec<Entrant>,
+        mut entrants: Vec<Entrant>,
         report: &mut TickReport,
     ) {
-        let _span = tracing::debug_span!("motion", %dimension, movers = movers.len()).entered();
+        let _span = tracing::debug_span!("motion", %dimension, movers = entrants.len()).entered();
         let Some(world) = host.world_mut(dimension) else { return };
-        let mut riders = riders::gather(world, &mut movers);
-        let field = self.survey(content, dimension, movers);
-        let mut endings = self.solve(world, content, dimension, &field, &mut riders, report);
+        let mut outlooks = self.survey(world, content, dimension, &mut entrants);
+        let endings = self.solve(world, content, dimension, &entrants, &mut outlooks, report);
 
-        report.counters.riders += riders.len();
-        for rider in &riders {
-            endings[rider.mover].spent.boxes += rider.boxes;
-            if rider.before != rider.after {
-                world.update_actor(&rider.after);
+        report.motions.reserve(endings.len());
+        for ((&Entrant { id, step, .. }, ending), outlook) in
+            entrants.iter().zip(endings).zip(outlooks)
+        {
+            let Ending { stop: Stop { fraction, end }, pose, mut spent } = ending;
+            report.counters.riders += outlook.riders.len();
+            for rider in &outlook.riders {
+                spent.boxes += rider.boxes;
+                if rider.before != rider.after {
+                    world.update_actor(&rider.after);
+                }
             }
-        }
-        for (&Entrant { id, step, .. }, ending) in field.entrants.iter().zip(endings) {
-            let Ending { stop: Stop { fraction, end }, pose, spent } = ending;
             let Some(vessel) = self.fleet.loaded_mut(id.uuid) else { continue };
             if pose != *vessel.carrier.pose() {
                 vessel.taken = Some((self.now, *vessel.carrier.pose(), scaled(&step, fraction)));
@@ -93,46 +63,17 @@ impl Server {
         }
     }
 
-    fn survey(&mut self, content: &dyn Content, dimension: &Key, movers: Vec<Entrant>) -> Field {
-        for (index, mover) in movers.iter().enumerate() {
-            if let Some(vessel) = self.fleet.loaded_mut(mover.id.uuid) {
-                vessel.entry = (self.now, index);
-            }
-        }
-        let mut field = Field { around: vec![Vec::new(); movers.len()], entrants: movers };
-        let mut near = Vec::new();
-        for (mover, around) in field.around.iter_mut().enumerate() {
-            let Entrant { id, room, .. } = field.entrants[mover];
-            self.residency.near(dimension, room.area(), &mut near);
-            for &uuid in near.iter().filter(|&&uuid| uuid != id.uuid) {
-                self.invite(content, uuid);
-                let Some(vessel) = self.fleet.loaded_mut(uuid) else { continue };
-                if vessel.entry.0 != self.now {
-                    let bounds = vessel.bounds();
-                    if !bounds.meets(&room) {
-                        continue;
-                    }
-                    vessel.entry = (self.now, field.entrants.len());
-                    field.entrants.push(Entrant::still(vessel.id(), bounds));
-                }
-                if field.entrants[vessel.entry.1].reach.meets(&room) {
-                    around.push(vessel.entry.1);
-                }
-            }
-        }
-        field
-    }
-
     fn solve(
         &mut self,
         world: &dyn World,
         content: &dyn Content,
         dimension: &Key,
-        field: &Field,
-        riders: &mut [Rider],
+        entrants: &[Entrant],
+        outlooks: &mut [Outlook],
         report: &mut TickReport,
     ) -> Vec<Ending> {
-        let (Field { entrants, around }, movers) = (field, field.around.len());
+        let around = &Vec::from_iter(outlooks.iter_mut().map(|it| mem::take(&mut it.around)));
+        let movers = around.len();
         let vessels =
             Vec::from_iter(entrants.iter().filter_map(|it| self.fleet.loaded(it.id.uuid)));
         let members = vessels.iter().zip(entrants).enumerate().map(|(index, (vessel, entrant))| {
@@ -177,7 +118,8 @@ impl Server {
             let changed =
                 Vec::from_iter(fractions.clone().zip(carried).map(|(new, old)| new != old));
             let (members, stops, ends, changed) = (&solver.members, &stops, &ends, &changed);
-            let caps = Round { field, members, stops, ends, changed, number }.carry(riders, shop);
+            let caps = Round { entrants, around, members, stops, ends, changed, number }
+                .carry(outlooks, shop);
             if caps.is_empty() {
                 let ending = |it| Ending {
                     spent: solver.spent(it),

@@ -1,18 +1,15 @@
 //! The actors that this tick's steps carry or push.
 
-use std::collections::hash_map::Entry;
-
-use foldhash::HashMap;
 use keel_contact::{Body, Carried, Carry, Collider, Obstacle, Scene, Support};
-use keel_model::{Pose, Step, Uuid, Vec3};
+use keel_model::{Pose, Vec3};
 use keel_voxel::Terrain;
 
 use crate::{
-    Actor, End, Hold, World,
+    Actor, End, Hold,
     actor::SURROUNDINGS,
     lanes::Workshop,
-    motion::{Entrant, Field},
     solver::{Member, Stop},
+    survey::{Entrant, Outlook},
 };
 
 /// After so many rounds of shortening steps, a carrier that still crushes is held still.
@@ -21,9 +18,8 @@ const PATIENCE: usize = 6;
 pub(crate) struct Rider {
     pub before: Actor,
     pub after: Actor,
-    /// The mover that found it first, and any others.
-    pub mover: usize,
-    others: Vec<usize>,
+    /// The later movers that could carry or push it too.
+    pub others: Vec<usize>,
     trouble: Option<Box<Trouble>>,
     pub boxes: usize,
 }
@@ -34,42 +30,24 @@ struct Trouble {
     stop: Stop,
 }
 
-/// Finds the actors that each mover could carry or push, and notes the room that they need.
-pub(crate) fn gather(world: &dyn World, movers: &mut [Entrant]) -> Vec<Rider> {
-    let (mut riders, mut indices) = (Vec::<Rider>::new(), HashMap::<Uuid, usize>::default());
-    for (mover, Entrant { id, reach, travel, room, .. }) in movers.iter_mut().enumerate() {
-        // The surroundings turn with the carrier, so their corners reach further.
-        world.actors(reach.grown(2.0 * SURROUNDINGS), &mut |actor| {
-            let bounds = actor.bounds();
-            let is_over = bounds.stretched(Vec3::y() * -SURROUNDINGS).meets(reach);
-            let concerns = actor.deck() == Some(*id) || is_over && !actor.is_seated();
-            // An actor with invalid values fails its own moves too, and is left alone.
-            if !concerns || actor.walker.bounds().is_err() {
-                return;
-            }
-            *room = room.union(bounds.grown(leeway(*travel)));
-            match indices.entry(actor.id) {
-                Entry::Occupied(index) => riders[*index.get()].others.push(mover),
-                Entry::Vacant(index) => {
-                    index.insert(riders.len());
-                    let (before, after, others) = (*actor, *actor, Vec::new());
-                    riders.push(Rider { before, after, mover, others, trouble: None, boxes: 0 });
-                }
-            }
-        });
+impl Rider {
+    #[inline]
+    pub fn new(actor: Actor) -> Self {
+        Self { before: actor, after: actor, others: Vec::new(), trouble: None, boxes: 0 }
     }
-    riders
 }
 
 /// How far a rider may go with or before a mover whose parts go `travel` along each axis.
 #[inline]
-fn leeway(travel: f64) -> f64 {
+pub(crate) fn leeway(travel: f64) -> f64 {
     2.0 * travel + SURROUNDINGS
 }
 
 /// The steps as they stand in one round.
 pub(crate) struct Round<'a> {
-    pub field: &'a Field,
+    pub entrants: &'a [Entrant],
+    /// For each mover, the other entrants that its riders could meet.
+    pub around: &'a [Vec<usize>],
     pub members: &'a [Member<'a>],
     pub stops: &'a [Stop],
     /// Where each mover ends.
@@ -89,15 +67,19 @@ struct Lists<'a> {
 
 impl<'a> Round<'a> {
     /// Works out where each rider ends, and lists the stops that are needed if any has no room.
-    pub fn carry(&self, riders: &mut [Rider], shop: &mut Workshop) -> Vec<(usize, Stop)> {
-        shop.run(riders, |collider, terrain, _, riders| {
+    pub fn carry(&self, outlooks: &mut [Outlook], shop: &mut Workshop) -> Vec<(usize, Stop)> {
+        shop.run(outlooks, |collider, world, first, outlooks| {
             let mut lists = Lists::default();
-            riders
-                .iter_mut()
-                .for_each(|rider| self.carry_one(rider, collider, terrain, &mut lists));
+            for (mover, Outlook { riders, is_troubled, .. }) in (first..).zip(outlooks) {
+                riders
+                    .iter_mut()
+                    .for_each(|it| self.carry_one(it, mover, collider, world, &mut lists));
+                *is_troubled = riders.iter().any(|rider| rider.trouble.is_some());
+            }
         });
         let mut caps = Vec::new();
-        for Trouble { movers, stop } in riders.iter().filter_map(|rider| rider.trouble.as_deref()) {
+        let riders = outlooks.iter().filter(|it| it.is_troubled).flat_map(|it| &it.riders);
+        for Trouble { movers, stop } in riders.filter_map(|rider| rider.trouble.as_deref()) {
             for &mover in movers.iter().filter(|&&mover| self.fraction(mover) > 0.0) {
                 let shortens = stop.fraction < self.fraction(mover) && self.number < PATIENCE;
                 let fraction = if shortens { stop.fraction } else { 0.0 };
@@ -115,20 +97,20 @@ impl<'a> Round<'a> {
     fn carry_one(
         &self,
         rider: &mut Rider,
+        mover: usize,
         collider: &mut Collider,
         terrain: &dyn Terrain,
         lists: &mut Lists<'a>,
     ) {
-        let (Lists { indices, bodies, fractions }, entrants) = (lists, &self.field.entrants);
-        let movers = || std::iter::once(rider.mover).chain(rider.others.iter().copied());
+        let (Lists { indices, bodies, fractions }, entrants) = (lists, self.entrants);
+        let movers = || std::iter::once(mover).chain(rider.others.iter().copied());
         let leeway = leeway(movers().map(|mover| entrants[mover].travel).fold(0.0, f64::max));
         let room = rider.before.bounds().grown(leeway);
         indices.clear();
         for mover in movers() {
             indices.push(mover);
-            indices.extend(
-                self.field.around[mover].iter().filter(|&&it| entrants[it].reach.meets(&room)),
-            );
+            indices
+                .extend(self.around[mover].iter().filter(|&&it| entrants[it].reach.meets(&room)));
         }
         indices.sort_unstable();
         indices.dedup();
@@ -192,11 +174,11 @@ impl<'a> Round<'a> {
     /// Gives a berth to an actor that stands on a deck, or is in the air over one that is setting
     /// off. So assembly needs no handover, and leaves nobody behind.
     fn adopt(&self, actor: &mut Actor, deck: usize, support: &Support) {
-        let Entrant { id, last_step, .. } = self.field.entrants[deck];
+        let Entrant { id, was_moving, .. } = self.entrants[deck];
         let pose = &self.members[deck].body.pose;
         if support.gap <= Support::STANDING_GAP {
             actor.board(id, pose, Hold::Standing);
-        } else if last_step == Step::STILL {
+        } else if !was_moving {
             actor.board(id, pose, Hold::Airborne);
         }
     }

@@ -8,6 +8,7 @@ use keel_voxel::Key;
 
 use crate::{
     Action, Caller, CarrierId, Config, Cost, Host, Refusal,
+    feed::Feed,
     fleet::{Fleet, Slot},
     transaction::Log,
     vessel::Vessel,
@@ -23,6 +24,7 @@ pub struct Server {
     pub(crate) residency: Residency,
     pub(crate) fleet: Fleet,
     pub(crate) log: Log,
+    pub(crate) feed: Feed,
     pub(crate) now: u64,
     /// Carriers that may have something to do in the next tick. No other is visited.
     pub(crate) busy: Vec<Uuid>,

@@ -7,7 +7,7 @@ use keel_voxel::{Key, ShapeKind};
 
 use crate::{
     Action, Caller, CarrierId, Content, End, Host, Motion, Refusal, Server, TickReport,
-    actor::SURROUNDINGS, motion::Entrant, transaction::Undo,
+    actor::SURROUNDINGS, survey::Entrant, transaction::Undo,
 };
 
 /// A moving carrier asks for the chunks that it would reach in so many ticks.
@@ -54,6 +54,7 @@ impl Server {
             self.move_carriers(host, content, &dimension, movers, &mut report);
         }
         report.motions.sort_by_key(|motion| motion.carrier.uuid.as_u128());
+        self.feed.note_motions(&report.motions);
         busy.into_iter().for_each(|uuid| self.run_machines(content, uuid, &mut report));
 
         self.save_what_is_due(host, &mut report);
@@ -82,8 +83,8 @@ impl Server {
             let body = vessel.body(ShapeKind::Collision, content).stepping(step);
             let reach = bounds.swept(&body.pose, &step);
             let travel = (reach.max - bounds.max).sup(&(bounds.min - reach.min)).amax();
-            let last_step = vessel.last_step(self.now - 1);
-            entrant = Entrant { step, last_step, reach, room: reach, travel, ..entrant };
+            let was_moving = vessel.last_step(self.now - 1) != Step::STILL;
+            entrant = Entrant { step, was_moving, reach, travel, ..entrant };
             let read = body.swept_bounds().map_or(reach, |solid| reach.union(solid.into()));
             let read = read.grown(terrain_reach);
             let soon = read.stretched(step.translation() * TICKS_AHEAD).grown(2.0 * SURROUNDINGS);
@@ -98,7 +99,9 @@ impl Server {
             vessel.covered_at = Some(self.now);
             if step.is_some() {
                 self.top_speed = self.top_speed.max(entrant.travel);
-                movers.entry(needed.dimension.clone()).or_default().push(entrant);
+                let movers = movers.entry(needed.dimension.clone()).or_default();
+                vessel.entry = (self.now, movers.len());
+                movers.push(entrant);
                 self.residency.place(uuid, needed);
             }
             return has_work;
@@ -126,6 +129,7 @@ impl Server {
         let mut aboard = Aboard { carrier: &mut vessel.carrier, limits, registry: content };
         let faults = vessel.machinery.tick(&mut aboard, content.rules());
         vessel.follow_changes(content);
+        self.feed.note_edits(&vessel.carrier, revision);
         vessel.carrier.keep();
         vessel.cost.machine_ticks += 1;
         report.faults.extend(faults.into_iter().map(|fault| (id, fault)));

@@ -8,7 +8,9 @@ use keel_model::{Limits, Step, Uuid, Vec3};
 use keel_store::Holder;
 use keel_voxel::{BlockPos, Key};
 
-use crate::{Actor, Content, Host, Refusal, Server, vessel::Vessel, world_level::WorldWrite};
+use crate::{
+    Actor, Change, Content, Host, Refusal, Server, vessel::Vessel, world_level::WorldWrite,
+};
 
 /// An open savepoint. No tick or save can run until the outermost one is closed.
 #[derive(Debug)]
@@ -54,6 +56,7 @@ pub(crate) enum Effect {
     BlocksChanged(Key, Vec<BlockPos>),
     ContentsChanged(Key, Vec<BlockPos>),
     Drop(Key, Vec3, Vec<Stack>),
+    Changed(Uuid, Change),
 }
 
 impl Log {
@@ -133,6 +136,7 @@ impl Server {
         let result = work(vessel, &self.config.limits);
         vessel.follow_changes(content);
         if vessel.carrier.revision() != revision {
+            self.announce_edits(uuid);
             self.store.link(Holder::Carrier(uuid));
         }
         self.refile(uuid);
@@ -159,6 +163,7 @@ impl Server {
         let uuid = vessel.id().uuid;
         self.fleet.insert(vessel);
         self.log.undo.push(Undo::Created(uuid));
+        self.announce(uuid, Change::Made);
         self.log.displaced.push(uuid);
         self.store.link(Holder::Carrier(uuid));
         self.refile(uuid);
@@ -170,6 +175,7 @@ impl Server {
     /// Takes a carrier out of the fleet.
     pub(crate) fn retire(&mut self, uuid: Uuid) {
         self.log.undo.extend(self.fleet.remove(uuid).map(Undo::Removed));
+        self.announce(uuid, Change::Removed);
         self.log.displaced.push(uuid);
         self.store.link(Holder::Carrier(uuid));
     }
@@ -224,6 +230,7 @@ impl Server {
                 Effect::ContentsChanged(dimension, blocks) => {
                     host.contents_changed(&dimension, &blocks);
                 }
+                Effect::Changed(uuid, change) => self.feed.note(uuid, change),
                 Effect::Drop(dimension, at, stacks) => {
                     self.store.link(host.drop_items(&dimension, at, stacks));
                 }

@@ -4,8 +4,8 @@ use keel_residency::Place;
 use keel_voxel::{Key, ShapeKind};
 
 use crate::{
-    Action, Actor, Caller, CarrierId, Host, Refusal, Server, actor::SURROUNDINGS, host::world,
-    transaction::Undo,
+    Action, Actor, Caller, CarrierId, Change, Host, Refusal, Server, actor::SURROUNDINGS,
+    host::world, transaction::Undo,
 };
 
 impl Server {
@@ -56,6 +56,7 @@ impl Server {
                 Ok(vessel.step.take())
             })?;
             server.log.undo.push(Undo::Driven(id.uuid, step));
+            server.announce(id.uuid, Change::Teleported);
             // The tickets follow at once, and those of the source are released.
             server.active(host, caller, Action::Steer, id).map(drop)
         })
@@ -79,7 +80,7 @@ impl Server {
 }
 
 /// A rider at the same place on its carrier, when that goes from one pose to another.
-fn moved(mut actor: Actor, from: &Pose, to: &Pose) -> Actor {
+pub(crate) fn moved(mut actor: Actor, from: &Pose, to: &Pose) -> Actor {
     let east = to.rotation().matrix() * from.rotation().matrix().transpose() * Vec3::x();
     actor
         .ride(&Carried { displacement: Vec3::zeros(), turn_radians: libm::atan2(-east.z, east.x) });

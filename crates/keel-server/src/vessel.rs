@@ -2,8 +2,8 @@ use std::{borrow::Cow, collections::VecDeque, sync::OnceLock};
 
 use foldhash::HashMap;
 use keel_adapters::Machinery;
-use keel_contact::{Body, Hull};
-use keel_model::{Carrier, Pose, Step, Uuid, Vec3};
+use keel_contact::{Body, Hull, Walker};
+use keel_model::{Carrier, CellRef, Pose, Step, Uuid, Vec3};
 use keel_residency::Place;
 use keel_voxel::{BlockPos, Key, Shape, ShapeKind};
 
@@ -20,6 +20,8 @@ pub(crate) struct Vessel {
     pub machinery: Machinery,
     /// Each is built when first asked for: a parked carrier that nothing nears has none.
     hulls: [OnceLock<Hull>; 2],
+    /// Whether any cell has ever had an unusual friction. If not, a rider need not look.
+    has_odd_friction: OnceLock<bool>,
     /// Local bounds of all its shapes. Mining does not shrink them.
     pub extent: Bounds,
     /// What it was asked to do in the next tick.
@@ -49,6 +51,7 @@ impl Vessel {
         Box::new(Self {
             machinery: Machinery::of(&carrier, content.rules()),
             hulls: Default::default(),
+            has_odd_friction: OnceLock::new(),
             extent: Bounds::of_blocks(min, max).grown(content.reach()),
             first_revision: carrier.revision(),
             reshaped: HashMap::default(),
@@ -92,6 +95,14 @@ impl Vessel {
                 .expect("the cells of a carrier are distinct and within the hard caps")
         });
         Body::new(self.id().uuid, hull, *self.carrier.pose())
+    }
+
+    #[inline]
+    pub fn friction(&self, pos: BlockPos, content: &dyn Content) -> f32 {
+        let is_odd = |cell: CellRef| content.friction(cell.state) != Walker::USUAL_FRICTION;
+        let may_be_odd = *self.has_odd_friction.get_or_init(|| self.carrier.cells().any(is_odd));
+        let state = if may_be_odd { self.carrier.state(pos) } else { None };
+        state.map_or(Walker::USUAL_FRICTION, |state| content.friction(state))
     }
 
     #[inline]
@@ -156,7 +167,10 @@ impl Vessel {
     fn reshape(&mut self, positions: &[BlockPos], content: &dyn Content) {
         for &pos in positions {
             let cell = self.carrier.cell(pos);
-            if cell.is_some() {
+            if let Some(cell) = cell {
+                if content.friction(cell.state) != Walker::USUAL_FRICTION {
+                    self.has_odd_friction = true.into();
+                }
                 self.extent = self.extent.union(Bounds::of_blocks(pos, pos).grown(content.reach()));
                 self.reshaped.insert(pos, self.carrier.revision());
             } else {

@@ -5,10 +5,10 @@ use keel_contact::{
 };
 use keel_model::{Uuid, Vec3};
 use keel_residency::Residency;
-use keel_voxel::{Key, ShapeKind, StateId, Terrain};
+use keel_voxel::{Key, ShapeKind, StateId};
 
 use crate::{
-    Actor, Bounds, Content, Hold, Host, Refusal, Server,
+    Actor, Bounds, Content, Hold, Host, Refusal, Server, World,
     actor::SURROUNDINGS,
     fleet::{Fleet, Slot},
     host::world,
@@ -102,24 +102,11 @@ impl Server {
             };
             let colliders = self.colliders.entry(dimension.clone()).or_default();
             Workshop::new(world, colliders, &self.config)
-                .run(moves, |collider, terrain, _, moves| {
-                    ground.move_all(collider, terrain, moves)
-                });
+                .run(moves, |collider, world, _, moves| ground.move_all(collider, world, moves));
             let (mut near, mut is_done) = (Vec::new(), true);
-            for one in &mut *moves {
-                match one.outcome {
-                    Outcome::Pending => {
-                        self.load_near(content, dimension, &one.reach(), &mut near);
-                        is_done = false;
-                    }
-                    Outcome::Moved(Moved { support: Some(it), .. })
-                        if it.obstacle == Obstacle::Terrain =>
-                    {
-                        let block = world.block(it.friction_cell).ok().flatten();
-                        one.actor.friction = friction(content, block.map(|block| block.state));
-                    }
-                    _ => {}
-                }
+            for one in moves.iter().filter(|one| one.outcome == Outcome::Pending) {
+                self.load_near(content, dimension, &one.reach(), &mut near);
+                is_done = false;
             }
             if is_done {
                 break;
@@ -130,7 +117,12 @@ impl Server {
 
     /// Drops a berth that no longer exists, and tells whether the actor is free to move.
     #[inline]
-    fn check_berth(&mut self, host: &mut dyn Host, dimension: &Key, actor: &mut Actor) -> Outcome {
+    pub(crate) fn check_berth(
+        &mut self,
+        host: &mut dyn Host,
+        dimension: &Key,
+        actor: &mut Actor,
+    ) -> Outcome {
         let Some(berth) = actor.berth else { return Outcome::Pending };
         let vessel = match self.fleet.find_mut(berth.carrier) {
             Ok(vessel) if vessel.dimension() == dimension => vessel,
@@ -170,7 +162,7 @@ struct Ground<'a> {
 }
 
 impl<'a> Ground<'a> {
-    fn move_all(&self, collider: &mut Collider, terrain: &dyn Terrain, moves: &mut [ActorMove]) {
+    fn move_all(&self, collider: &mut Collider, world: &dyn World, moves: &mut [ActorMove]) {
         let (mut uuids, mut near, mut bodies) = (Vec::new(), Vec::new(), Vec::new());
         // Riders of one deck come in runs, and share a search.
         let mut searched = None;
@@ -190,10 +182,16 @@ impl<'a> Ground<'a> {
                 bodies.extend(
                     touched.map(|(_, vessel)| vessel.body(ShapeKind::Collision, self.content)),
                 );
-                let scene = Scene { bodies: &bodies, ..Scene::of_terrain(terrain) };
+                let scene = Scene { bodies: &bodies, ..Scene::of_terrain(world) };
                 one.outcome = self
                     .move_one(one, collider, &scene)
                     .map_or_else(Outcome::Failed, Outcome::Moved);
+                if let Outcome::Moved(Moved { support: Some(it), .. }) = one.outcome
+                    && it.obstacle == Obstacle::Terrain
+                {
+                    let block = world.block(it.friction_cell).ok().flatten();
+                    one.actor.friction = friction(self.content, block.map(|block| block.state));
+                }
             }
         }
     }
@@ -266,13 +264,13 @@ impl<'a> Ground<'a> {
         if let Some(deck) = new {
             actor.board(deck.id(), deck.carrier.pose(), hold);
             if let Some(support) = moved.support {
-                actor.friction = friction(self.content, deck.carrier.state(support.friction_cell));
+                actor.friction = deck.friction(support.friction_cell, self.content);
             }
         }
     }
 }
 
 #[inline]
-fn friction(content: &dyn Content, state: Option<StateId>) -> f32 {
+pub(crate) fn friction(content: &dyn Content, state: Option<StateId>) -> f32 {
     state.map_or(Walker::USUAL_FRICTION, |state| content.friction(state))
 }

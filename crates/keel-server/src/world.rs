@@ -48,8 +48,8 @@ pub trait World: Terrain {
     /// Takes an actor's new place, heading and berth, in the tick in which carriers moved it.
     fn update_actor(&mut self, _actor: &Actor) {}
 
-    /// This terrain, if several threads may read it at once.
-    fn shared(&self) -> Option<&(dyn Terrain + Sync)> {
+    /// This world, if several threads may read its terrain and actors at once.
+    fn shared(&self) -> Option<&(dyn World + Sync)> {
         None
     }
 }

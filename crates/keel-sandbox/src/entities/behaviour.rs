@@ -86,14 +86,11 @@ impl Sandbox {
             let Some(chunk) = self.game.dimension_mut(key)?.chunk_mut(pos) else { continue };
             for Dropped { at, stack } in mem::take(&mut chunk.drops).iter().cloned() {
                 let id = keel_server::Host::new_uuid(&mut self.game);
-                let home = Holder::Entities { dimension: key.clone(), pos };
+                let home = self.game.home_for(key, pos);
                 self.game.add(key, Entity::new(id, Kind::Item(stack), at, home))?;
             }
-            let dimension = key.clone();
-            let ends = [
-                Holder::Chunk { dimension: key.clone(), pos },
-                Holder::Entities { dimension, pos },
-            ];
+            let ends =
+                [Holder::Chunk { dimension: key.clone(), pos }, self.game.home_for(key, pos)];
             ends.into_iter().for_each(|holder| self.server.store_mut().link(holder));
         }
         Ok(())

@@ -50,6 +50,9 @@ pub(crate) struct PlayerRecord {
     slots: Vec<Option<StackRecord>>,
 }
 
+/// A player, with its entity and the dimension that it was in.
+pub(crate) type SavedPlayer = (Player, (Key, Entity));
+
 impl EntityRecord {
     pub fn of((dimension, entity): (&Key, &Entity)) -> Self {
         let Entity { actor, fall_distance, damage, fire_ticks, frozen_ticks, .. } = *entity;
@@ -128,7 +131,7 @@ impl PlayerRecord {
         Self { entity: EntityRecord::of(entity), slots: slots.collect() }
     }
 
-    pub fn open(self, uuid: Uuid) -> Result<(Player, (Key, Entity)), Damage> {
+    pub fn open(self, uuid: Uuid) -> Result<SavedPlayer, Damage> {
         if self.slots.len() != Player::SLOTS {
             return Err(format!("it has {} slots", self.slots.len()).into());
         }

@@ -9,12 +9,12 @@ use keel_voxel::{ChunkPos, Key};
 
 use super::{
     Saves,
-    entity_records::{EntityRecord, PlayerRecord},
+    entity_records::{EntityRecord, PlayerRecord, SavedPlayer},
     files::{self, WORLD_FILE},
     records::{self, ChunkRecord, WorldRecord},
     writer::Writer,
 };
-use crate::{Catalog, Entity, Error, Options, Player, Sandbox, file_name, world::Chunk};
+use crate::{Catalog, Error, Options, Sandbox, file_name, world::Chunk};
 
 impl Saves {
     /// Whether the disk holds a world, which then must have a store.
@@ -71,32 +71,44 @@ impl Sandbox {
         Ok(holders)
     }
 
-    pub(crate) fn read_player(
-        &mut self,
-        uuid: Uuid,
-    ) -> Result<Option<(Player, (Key, Entity))>, Error> {
+    pub(crate) fn read_player(&mut self, uuid: Uuid) -> Result<Option<SavedPlayer>, Error> {
         let Some((file, image)) = self.read_image(&Holder::Player(uuid))? else { return Ok(None) };
         let player = records::decode(&image).and_then(|it| PlayerRecord::open(it, uuid));
         player.map(Some).map_err(|cause| Error::damaged(&file, cause))
     }
 
-    /// Entities stay in memory for as long as the world is open.
+    /// Entities stay in memory for as long as the world is open. A damaged file is left as it is.
     pub(crate) fn read_all_entities(&mut self) -> Result<(), Error> {
-        for home in self.saved_holders()?.iter().filter(|it| matches!(it, Holder::Entities { .. }))
+        for home in
+            self.saved_holders()?.into_iter().filter(|it| matches!(it, Holder::Entities { .. }))
         {
-            let Some((file, image)) = self.read_image(home)? else { continue };
-            let records = records::decode::<Vec<EntityRecord>>(&image);
-            for record in records.map_err(|cause| Error::damaged(&file, cause))? {
-                let (dimension, entity) =
-                    record.open(home).map_err(|it| Error::damaged(&file, it))?;
-                if self.game.entity(entity.actor.id).is_some() {
-                    return Err(Error::damaged(&file, "it holds an entity that is also elsewhere"));
+            match self.read_home(&home) {
+                Err(
+                    damage @ (Error::Damaged { .. }
+                    | Error::Store(keel_store::Error::DamagedImage(_))),
+                ) => {
+                    let read = self.game.homes.remove(&home).unwrap_or_default().members;
+                    read.into_iter().for_each(|id| _ = self.game.take(id));
+                    self.game.lost_homes.insert(home, damage);
                 }
-                self.bring_back(&dimension, entity).map_err(|it| Error::damaged(&file, it))?;
+                outcome => outcome?,
             }
-            self.game.homes.entry(home.clone()).or_default().unsaved =
-                self.server.store().has_image(home);
         }
+        Ok(())
+    }
+
+    fn read_home(&mut self, home: &Holder) -> Result<(), Error> {
+        let Some((file, image)) = self.read_image(home)? else { return Ok(()) };
+        let records = records::decode::<Vec<EntityRecord>>(&image);
+        for record in records.map_err(|cause| Error::damaged(&file, cause))? {
+            let (dimension, entity) = record.open(home).map_err(|it| Error::damaged(&file, it))?;
+            if self.game.entity(entity.actor.id).is_some() {
+                return Err(Error::damaged(&file, "it holds an entity that is also elsewhere"));
+            }
+            self.bring_back(&dimension, entity).map_err(|it| Error::damaged(&file, it))?;
+        }
+        self.game.homes.entry(home.clone()).or_default().unsaved =
+            self.server.store().has_image(home);
         Ok(())
     }
 

@@ -10,6 +10,8 @@ use super::Dimension;
 
 #[derive(Default)]
 pub(crate) struct Claims {
+    /// Only halting and parking stop a chunk that has a ticket.
+    pub stoppages: u64,
     /// How many want each chunk loaded, and how many want it ticking.
     counts: HashMap<ChunkPos, [u32; 2]>,
     forced: HashMap<ChunkPos, ChunkStatus>,
@@ -97,6 +99,7 @@ impl Dimension {
     pub fn halt(&mut self, pos: ChunkPos, halted: bool) {
         _ = if halted { self.claims.halted.insert(pos) } else { self.claims.halted.remove(&pos) };
         self.claims.pending.insert(pos);
+        self.claims.stoppages += 1;
     }
 
     pub(crate) fn wanted(&self, pos: ChunkPos) -> ChunkStatus {

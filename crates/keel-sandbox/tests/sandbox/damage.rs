@@ -136,3 +136,25 @@ fn a_chunk_with_any_wrong_byte_under_a_right_checksum_loads_or_is_refused() {
     }
     assert!(refused > intact.len() / 2, "{refused} of {} are refused", intact.len());
 }
+
+#[test]
+fn a_damaged_file_of_entities_costs_only_those_and_is_never_overwritten() {
+    let (disk, mut sandbox) = home();
+    let spawn = |sandbox: &mut keel_sandbox::Sandbox, pos| {
+        let (mob, feet) = (keel_sandbox::Kind::Mob { wanders: false }, keel_model::centre(pos));
+        sandbox.game.spawn(&overworld(), mob, feet, keel_model::Vec3::zeros()).unwrap()
+    };
+    let [lost, kept] = [CHEST, NEXT_DOOR].map(|pos| spawn(&mut sandbox, pos));
+    sandbox.close().unwrap();
+    let name = file_name(&Holder::Entities { dimension: overworld(), pos: CHEST.chunk() }).unwrap();
+    for contents in spoilt(&bytes(&disk, &name)) {
+        let disk = with_file(&disk, &name, &contents);
+        let mut sandbox = open(&disk).unwrap();
+        assert_eq!(sandbox.game.lost_entities().count(), 1);
+        let new = spawn(&mut sandbox, CHEST);
+        sandbox.close().unwrap();
+        let game = open(&disk).unwrap().game;
+        assert_eq!([lost, kept, new].map(|id| game.entity(id).is_some()), [false, true, true]);
+        assert_eq!(bytes(&disk, &name), contents);
+    }
+}
