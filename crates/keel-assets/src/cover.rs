@@ -25,7 +25,11 @@ impl Cover {
 
     #[inline]
     pub fn contains(&self, Patch { rows: [first, end], columns }: Patch) -> bool {
-        (first..end).all(|row| self.0[usize::from(row)] & columns == columns)
+        // With no early exit, this is a few vector instructions.
+        let gaps = |(row, covered): (u8, &u16)| {
+            if (first..end).contains(&row) { columns & !covered } else { 0 }
+        };
+        (0..16).zip(&self.0).map(gaps).fold(0, |all, gaps| all | gaps) == 0
     }
 }
 

@@ -48,12 +48,15 @@ impl Surface {
     pub const MIRROR_V: u16 = 1 << 10;
 
     /// The texture coordinates at a point on a cube's face. The sprite repeats at whole numbers.
+    #[inline]
     pub fn cube_uv(self, side: Direction, point: [f32; 3]) -> [f32; 2] {
-        let along = |axis: Direction| (0..3).map(|at| point[at] * axis.offset()[at] as f32).sum();
-        let [u, v]: [f32; 2] = face_axes(side).map(along);
-        let [u, v] = if self.flags & Self::SWAP_UV == 0 { [u, v] } else { [v, u] };
-        let mirrored = |value: f32, flag| if self.flags & flag == 0 { value } else { -value };
-        [mirrored(u, Self::MIRROR_U), mirrored(v, Self::MIRROR_V)]
+        let [u, v] = face_axes(side);
+        let (u, v) = if self.flags & Self::SWAP_UV == 0 { (u, v) } else { (v, u) };
+        let along = |way, mirror| {
+            let value = point[axis_of(way)];
+            if is_positive(way) == (self.flags & mirror == 0) { value } else { -value }
+        };
+        [along(u, Self::MIRROR_U), along(v, Self::MIRROR_V)]
     }
 }
 
@@ -75,6 +78,7 @@ pub struct Face {
 }
 
 /// Where U and V run on an unturned face of this side.
+#[inline]
 pub const fn face_axes(side: Direction) -> [Direction; 2] {
     use Direction::{Down, East, North, South, Up, West};
     match side {
@@ -88,22 +92,28 @@ pub const fn face_axes(side: Direction) -> [Direction; 2] {
 }
 
 /// One side of a box, anticlockwise from outside, from the corner where U and V are least.
+#[inline]
 pub fn face_corners<T: Copy>(side: Direction, min: [T; 3], max: [T; 3]) -> [[T; 3]; 4] {
     let [u, v] = face_axes(side);
-    let (back_u, back_v) = (u.opposite(), v.opposite());
-    [[back_u, back_v], [back_u, v], [u, v], [u, back_v]].map(|[u, v]| {
+    let corner = |u, v| {
         let mut corner = min;
-        for axis in [side, u, v].into_iter().filter(|&way| is_positive(way)).map(axis_of) {
-            corner[axis] = max[axis];
+        for way in [side, u, v] {
+            if is_positive(way) {
+                corner[axis_of(way)] = max[axis_of(way)];
+            }
         }
         corner
-    })
+    };
+    let (back_u, back_v) = (u.opposite(), v.opposite());
+    [corner(back_u, back_v), corner(back_u, v), corner(u, v), corner(u, back_v)]
 }
 
+#[inline]
 pub(crate) const fn axis_of(side: Direction) -> usize {
     [1, 2, 0][side as usize / 2]
 }
 
+#[inline]
 pub(crate) const fn is_positive(side: Direction) -> bool {
     side as usize % 2 == 1
 }

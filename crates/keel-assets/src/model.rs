@@ -16,6 +16,7 @@ pub struct Model {
     faces: Vec<Face>,
     fluid: Option<Fluid>,
     is_solid: bool,
+    sealed: [bool; 6],
     opaque_cover: [Cover; 6],
     any_cover: [Cover; 6],
     /// Blocks of one kin, such as glass, hide each other's faces although they are not opaque.
@@ -56,7 +57,8 @@ impl Model {
                 }
             }
         }
-        model.is_solid = Direction::ALL.into_iter().all(|side| model.seals(side));
+        model.sealed = model.opaque_cover.map(|cover| cover.contains(Patch::WHOLE));
+        model.is_solid = model.sealed == [true; 6];
         if model.is_solid {
             model.cube = Direction::ALL.map(|side| take_cube_face(&mut faces, side));
         }
@@ -92,16 +94,19 @@ impl Model {
     /// Whether opaque faces fill this side.
     #[inline]
     pub fn seals(&self, side: Direction) -> bool {
-        self.opaque_cover[side as usize].contains(Patch::WHOLE)
+        self.sealed[side as usize]
     }
 
     /// Whether this model hides a `face` of `owner`, when it stands on the face's cull side.
     #[inline]
     pub fn hides(&self, face: &Face, owner: &Self) -> bool {
         face.cull.is_some_and(|side| {
-            let is_kin = face.pass != Pass::Opaque && self.kin.is_some() && self.kin == owner.kin;
-            let cover = if is_kin { &self.any_cover } else { &self.opaque_cover };
-            self.is_solid || cover[side.opposite() as usize].contains(face.footprint)
+            let facing = side.opposite() as usize;
+            let is_kin =
+                || face.pass != Pass::Opaque && self.kin.is_some() && self.kin == owner.kin;
+            self.sealed[facing]
+                || self.opaque_cover[facing].contains(face.footprint)
+                || (self.any_cover[facing].contains(face.footprint) && is_kin())
         })
     }
 }

@@ -41,12 +41,12 @@ impl Problem {
 }
 
 /// A file's contents, and how messages name it.
-pub(crate) struct Found<T> {
+pub(crate) struct Found<T = Vec<u8>> {
     pub file: String,
     pub contents: T,
 }
 
-impl Found<Vec<u8>> {
+impl Found {
     pub fn parse<T: DeserializeOwned>(self) -> Result<Found<T>, Problem> {
         let json = self.contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.contents);
         let contents = serde_json::from_slice(json).map_err(|it| Problem::new(&self.file, it))?;
@@ -63,11 +63,7 @@ pub(crate) struct Resources {
 }
 
 impl Resources {
-    pub fn read_from(
-        &mut self,
-        pack: usize,
-        path: &str,
-    ) -> Option<Result<Found<Vec<u8>>, Problem>> {
+    pub fn read_from(&mut self, pack: usize, path: &str) -> Option<Result<Found, Problem>> {
         let pack = &mut self.packs[pack];
         let contents = pack.read(path)?;
         let file = format!("{}/{path}", pack.name());
@@ -78,7 +74,7 @@ impl Resources {
     }
 
     /// The file from the first pack that has it, and that pack's place in the stack.
-    pub fn read(&mut self, path: &str) -> Result<Option<(usize, Found<Vec<u8>>)>, Problem> {
+    pub fn read(&mut self, path: &str) -> Result<Option<(usize, Found)>, Problem> {
         (0..self.packs.len())
             .find_map(|pack| Some(self.read_from(pack, path)?.map(|found| (pack, found))))
             .transpose()

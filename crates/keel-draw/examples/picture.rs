@@ -54,7 +54,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     scene.mesh_now();
     scene.assets_mut().take_problems().iter().for_each(|problem| eprintln!("{problem}"));
 
-    let eye = Vec3::y() * 0.42 * size.y + Vec3::new(0.0, 0.36, 0.93) * 0.95 * size.norm();
+    let eye = Vec3::y() * 0.42 * size.y
+        + Vec3::new(0.0, 0.36, 0.93) * (0.85 * size.norm()).max(1.5 * size.y);
     let camera = Camera::new(eye, 0.0, -0.37, 0.85, SIZE[0] as f64 / SIZE[1] as f64);
     let mut frame = Frame::default();
     scene.draw(&camera, 0.0, &blocks, &mut frame);

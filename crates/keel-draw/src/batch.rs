@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use keel_model::Vec3;
 use keel_voxel::{BlockPos, SectionPos};
 
-use crate::{Buffer, Quad, Rect, SectionData};
+use crate::{Buffer, Quad, Rect, SectionData, data::sum};
 
 /// All of a scene's geometry. Each suits a storage buffer.
 #[derive(Debug)]
@@ -60,14 +60,11 @@ impl Batch {
         for (span, quads) in self.quads.iter_mut().zip(quads) {
             span.write(&mut buffers.quads, piece, quads.iter().map(|&it| Quad { section, ..it }));
         }
-        let of_rects = (!rects.is_empty()).then_some([[0.0; 3], [16.0; 3]]).into_iter().flatten();
-        let corners = quads.iter().flatten().flat_map(|quad| quad.corners).chain(of_rects);
-        let origin = Vec3::from(buffers.sections.items()[section as usize].origin.map(f64::from));
-        self.bounds = corners.fold(self.bounds, |bounds, corner| {
-            let point = origin + Vec3::from(corner.map(f64::from));
-            let [min, max] = bounds.unwrap_or([point; 2]);
-            Some([min.inf(&point), max.sup(&point)])
-        });
+        let Some(corners) = bounds(rects, quads) else { return };
+        let origin = buffers.sections.items()[section as usize].origin;
+        let [min, max] = corners.map(|corner| Vec3::from(sum(origin, corner).map(f64::from)));
+        let [old_min, old_max] = self.bounds.unwrap_or([min, max]);
+        self.bounds = Some([old_min.inf(&min), old_max.sup(&max)]);
     }
 
     pub fn free(self, buffers: &mut Buffers) {
@@ -78,6 +75,23 @@ impl Batch {
     pub fn is_empty(&self) -> bool {
         self.quads.iter().chain([&self.rects]).all(|span| span.live == 0)
     }
+}
+
+/// Rectangles count as filling their section.
+fn bounds(rects: &[Rect], quads: &[Vec<Quad>; 3]) -> Option<[[f32; 3]; 2]> {
+    let (min, max) = if rects.is_empty() { (f32::MAX, f32::MIN) } else { (0.0, 16.0) };
+    // Each of a quad's four corners has bounds of its own, so that the loop is all vectors.
+    let (mut min, mut max) = ([min; 12], [max; 12]);
+    for quad in quads.iter().flatten() {
+        for (at, &value) in quad.corners.as_flattened().iter().enumerate() {
+            min[at] = if value < min[at] { value } else { min[at] };
+            max[at] = if value > max[at] { value } else { max[at] };
+        }
+    }
+    let of_all = |corners: [f32; 12], pick: fn(f32, f32) -> f32| {
+        [0, 1, 2].map(|axis| corners.into_iter().skip(axis).step_by(3).fold(corners[axis], pick))
+    };
+    (min[0] <= max[0]).then(|| [of_all(min, f32::min), of_all(max, f32::max)])
 }
 
 /// One range of a buffer, shared by pieces. What they leave unused is zeros, at most half of it.

@@ -1,6 +1,6 @@
 //! An array that a renderer mirrors on the GPU, and the allocation of ranges in it.
 
-use std::{collections::BTreeMap, iter, ops::Range};
+use std::{collections::BTreeMap, ops::Range};
 
 use bytemuck::Pod;
 
@@ -80,10 +80,11 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Fills what `items` leave of the range with zeros.
-    pub(crate) fn write(&mut self, start: u32, len: u32, items: impl Iterator<Item = T>) {
-        let padded = items.chain(iter::repeat(T::zeroed()));
-        let range = self.items[start as usize..][..len as usize].iter_mut();
-        range.zip(padded).for_each(|(place, item)| *place = item);
+    pub(crate) fn write(&mut self, start: u32, len: u32, items: impl ExactSizeIterator<Item = T>) {
+        let range = &mut self.items[start as usize..][..len as usize];
+        let (given, rest) = range.split_at_mut(items.len());
+        given.iter_mut().zip(items).for_each(|(place, item)| *place = item);
+        rest.fill(T::zeroed());
         self.note_change(start..start + len);
     }
 

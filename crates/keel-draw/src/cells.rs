@@ -11,6 +11,9 @@ pub(crate) type Mask = [[u16; 16]; 16];
 /// The padding lets each cell be compared with the next along any axis.
 const PADDED: usize = SectionPos::VOLUME + 256;
 
+/// Stands for no cube face. A real one is opaque.
+pub(crate) const UNPAINTED: Surface = Surface { sprite: 0, flags: 0, tint: [0; 4] };
+
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub(crate) struct Cells {
@@ -22,15 +25,18 @@ pub(crate) struct Cells {
     /// With faces that are neither rectangles nor water.
     pub modelled: Mask,
     /// The first stands for no block.
-    pub palette: Vec<Entry>,
+    palette: Vec<Entry>,
+    /// For each side, each entry's cube face.
+    pub paints: [Vec<Surface>; 6],
     /// For each side, whether two entries have ever painted it alike.
     pub has_alike: [bool; 6],
+    /// Whether a solid entry has ever had a side that is not a cube face.
+    pub has_unpainted: bool,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Entry {
-    pub cube: [Option<Surface>; 6],
-    pub block: Option<(StateId, Arc<Model>)>,
+struct Entry {
+    block: Option<(StateId, Arc<Model>)>,
     uses: u16,
 }
 
@@ -40,7 +46,17 @@ impl Cells {
     pub fn new() -> Self {
         let [solid, wet, modelled] = [*Self::NO_CELLS; 3];
         let palette = vec![Entry { uses: SectionPos::VOLUME as u16, ..Entry::default() }];
-        Self { entries: [0; PADDED], solid, wet, modelled, palette, has_alike: [false; 6] }
+        let (paints, has_alike, has_unpainted) = Default::default();
+        Self {
+            entries: [0; PADDED],
+            solid,
+            wet,
+            modelled,
+            palette,
+            paints,
+            has_alike,
+            has_unpainted,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -48,24 +64,25 @@ impl Cells {
     }
 
     #[inline(always)]
-    pub fn entry(&self, index: usize) -> &Entry {
-        &self.palette[usize::from(self.entries[index % SectionPos::VOLUME])]
+    pub fn entry(&self, index: usize) -> usize {
+        self.entries[index % SectionPos::VOLUME].into()
     }
 
     #[inline]
     pub fn model(&self, index: usize) -> Option<&Model> {
-        self.entry(index).block.as_ref().map(|(_, model)| &**model)
+        self.palette[self.entry(index)].block.as_ref().map(|(_, model)| &**model)
     }
 
     pub fn states(&self) -> impl Iterator<Item = (u16, StateId)> {
-        let state = |index: u16| Some((index, self.entry(index.into()).block.as_ref()?.0));
+        let state =
+            |index: u16| Some((index, self.palette[self.entry(index.into())].block.as_ref()?.0));
         (0..SectionPos::VOLUME as u16).filter_map(state)
     }
 
     /// Tells whether the cell now looks different.
     pub fn set(&mut self, index: u16, block: Option<(StateId, &Arc<Model>)>) -> bool {
         let index = usize::from(index);
-        let old = usize::from(self.entries[index]);
+        let old = self.entry(index);
         let new = block.map_or(0, |(state, model)| self.find_or_add(state, model));
         if new == old {
             return false;
@@ -96,15 +113,17 @@ impl Cells {
         if let Some(known) = self.palette.iter().position(is_it) {
             return known;
         }
-        let cube = Direction::ALL.map(|side| model.cube_face(side));
-        for (side, has_alike) in self.has_alike.iter_mut().enumerate() {
-            let mut others = self.palette.iter().map(|entry| entry.cube[side]);
-            *has_alike = *has_alike || (cube[side].is_some() && others.any(|it| it == cube[side]));
-        }
         let unused = (1..self.palette.len()).find(|&at| self.palette[at].uses == 0);
         let at = unused.unwrap_or(self.palette.len());
         self.palette.resize_with(self.palette.len().max(at + 1), Entry::default);
-        self.palette[at] = Entry { cube, block: Some((state, model.clone())), uses: 0 };
+        self.palette[at].block = Some((state, model.clone()));
+        for side in Direction::ALL {
+            let (paint, paints) = (model.cube_face(side), &mut self.paints[side as usize]);
+            self.has_alike[side as usize] |= paint.is_some_and(|paint| paints.contains(&paint));
+            self.has_unpainted |= paint.is_none() && model.is_solid();
+            paints.resize(self.palette.len(), UNPAINTED);
+            paints[at] = paint.unwrap_or(UNPAINTED);
+        }
         at
     }
 }

@@ -64,38 +64,45 @@ impl Quad {
     #[inline]
     pub fn normal(&self) -> [f32; 3] {
         let [a, b, c, d] = self.corners;
-        let [one, two]: [[f32; 3]; 2] =
-            [(a, c), (b, d)].map(|(from, to)| array::from_fn(|axis| to[axis] - from[axis]));
-        [(1, 2), (2, 0), (0, 1)].map(|(i, j)| one[i] * two[j] - one[j] * two[i])
+        let term = |i: usize, j: usize| (c[i] - a[i]) * (d[j] - b[j]);
+        [term(1, 2) - term(2, 1), term(2, 0) - term(0, 2), term(0, 1) - term(1, 0)]
     }
 
+    #[inline]
     pub(crate) fn of_face(face: &Face) -> Self {
         Self { corners: face.corners, uvs: face.uvs, surface: face.surface, section: 0 }
     }
 
     /// A face with corners in the unit cube, which shows the part of the sprite that it lies over.
+    #[inline]
     pub(crate) fn on_cube(side: Direction, corners: [[f32; 3]; 4], surface: Surface) -> Self {
-        let repeat = surface.cube_uv(side, [0.5; 3]).map(f32::floor);
-        let uvs = corners.map(|corner| {
-            let uv = surface.cube_uv(side, corner);
-            packed_uv([uv[0] - repeat[0], uv[1] - repeat[1]])
-        });
+        // A coordinate that runs backwards spans -1 to 0.
+        let [u, v] = surface.cube_uv(side, [1.0; 3]);
+        let (shift_u, shift_v) = (f32::from(u < 0.0), f32::from(v < 0.0));
+        let mut uvs = [[0; 2]; 4];
+        for (uv, &corner) in uvs.iter_mut().zip(&corners) {
+            let [u, v] = surface.cube_uv(side, corner);
+            *uv = packed_uv([u + shift_u, v + shift_v]);
+        }
         Self { corners, uvs, surface, section: 0 }
     }
 
     #[inline]
     pub(crate) fn moved(self, by: [f32; 3]) -> Self {
-        Self { corners: self.corners.map(|corner| sum(corner, by)), ..self }
+        let [a, b, c, d] = self.corners;
+        Self { corners: [sum(a, by), sum(b, by), sum(c, by), sum(d, by)], ..self }
     }
 }
 
-pub(crate) fn packed_uv(uv: [f32; 2]) -> [u16; 2] {
-    uv.map(|value| (value * f32::from(u16::MAX) + 0.5) as u16)
+#[inline]
+pub(crate) fn packed_uv([u, v]: [f32; 2]) -> [u16; 2] {
+    let packed = |value: f32| (value * f32::from(u16::MAX) + 0.5) as u16;
+    [packed(u), packed(v)]
 }
 
 #[inline]
 pub(crate) fn sum(a: [f32; 3], b: [f32; 3]) -> [f32; 3] {
-    array::from_fn(|axis| a[axis] + b[axis])
+    [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
 
 /// What the faces of one section share. The first, of all zeros, serves faces of no section.

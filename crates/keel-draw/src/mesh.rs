@@ -16,6 +16,7 @@ use crate::{
     cells::{Cells, Mask},
 };
 use bits::Planes;
+use rects::Rects;
 
 /// A snapshot of a section and its 26 neighbours. It shares their memory, so it is cheap to make
 /// and to send, and later edits do not reach it.
@@ -39,7 +40,7 @@ pub(crate) struct Ticket {
 #[derive(Clone, Debug)]
 pub struct Mesh {
     pub(crate) ticket: Ticket,
-    pub(crate) rects: Vec<Rect>,
+    rects: Rects,
     /// By [`Pass`].
     pub(crate) quads: [Vec<Quad>; 3],
     pub(crate) data: SectionData,
@@ -55,7 +56,7 @@ impl Default for Mesh {
 impl Mesh {
     /// The merged faces of solid cubes.
     pub fn rects(&self) -> &[Rect] {
-        &self.rects
+        self.rects.as_slice()
     }
 
     /// The other faces of one pass.
@@ -65,7 +66,7 @@ impl Mesh {
 
     /// Whether it has no faces.
     pub fn is_empty(&self) -> bool {
-        self.rects.is_empty() && self.quads.iter().all(Vec::is_empty)
+        self.rects().is_empty() && self.quads.iter().all(Vec::is_empty)
     }
 }
 
@@ -112,14 +113,15 @@ impl MeshJob {
 
     #[inline(always)]
     fn build<S: Simd>(&self, simd: S, cells: &Cells, mesh: &mut Mesh) {
-        let open = bits::open_sides(simd, &self.masks(|cells| &cells.solid));
+        let solid = self.masks(|cells| &cells.solid);
+        let open = bits::open_sides(simd, &solid);
         let exposed = bits::union(&open);
         rects::merge(simd, cells, &open, &exposed, &mut mesh.rects);
         if cells.wet != cells.solid || cells.modelled != *Cells::NO_CELLS {
             self.add_quads(simd, cells, &exposed, mesh);
         }
         if !mesh.is_empty() {
-            bits::pad(&self.masks(|cells| &cells.solid), &mut mesh.data.solid);
+            bits::pad(&solid, &mut mesh.data.solid);
         }
     }
 
@@ -137,7 +139,7 @@ impl MeshJob {
 
     fn add_cell(&self, pos: BlockPos, quads: &mut [Vec<Quad>; 3]) {
         let Some(model) = self.model(pos) else { return };
-        let corner = pos.to_array().map(|value| value as f32);
+        let corner = [pos.x as f32, pos.y as f32, pos.z as f32];
         for face in model.faces() {
             let neighbour = face.cull.and_then(|side| self.model(pos.neighbour(side)));
             if !neighbour.is_some_and(|neighbour| neighbour.hides(face, model)) {
@@ -159,6 +161,10 @@ impl MeshJob {
 
     #[inline(always)]
     fn masks(&self, pick: impl Fn(&Cells) -> &Mask) -> [&Mask; 27] {
-        array::from_fn(|at| self.around[at].as_deref().map_or(Cells::NO_CELLS, &pick))
+        let mut masks = [Cells::NO_CELLS; 27];
+        for (mask, cells) in masks.iter_mut().zip(&self.around) {
+            *mask = cells.as_deref().map_or(*mask, &pick);
+        }
+        masks
     }
 }

@@ -4,10 +4,12 @@
 
 #![expect(clippy::needless_range_loop, reason = "an iterator's closure may not be inlined")]
 
-use fearless_simd::{prelude::*, u16x16};
+use fearless_simd::{i8x32, prelude::*, u16x16};
 
 use super::neighbour_index;
 use crate::cells::Mask;
+
+const _: () = assert!(cfg!(target_endian = "little"), "planes are read as bytes and as words");
 
 /// A square of cells. Lanes are its rows, and bits are its columns.
 pub(super) type Plane<S> = u16x16<S>;
@@ -86,13 +88,37 @@ pub(super) fn swap_layers_and_columns<S: Simd>(mut planes: Planes<S>) -> Planes<
     planes
 }
 
+/// Bit `16 * row + column` of the plane, in four words.
+#[inline(always)]
+pub(super) fn words<S: Simd>(plane: Plane<S>) -> [u64; 4] {
+    bytemuck::cast(plane.to_array())
+}
+
+/// A plane that is read down its columns. Each word holds two of them, eight apart, interleaved.
+pub(super) struct Columns([u32; 8]);
+
+impl Columns {
+    #[inline(always)]
+    pub fn of<S: Simd>(mut plane: Plane<S>) -> Self {
+        let mut columns = [0; 8];
+        for column in (0..8).rev() {
+            columns[column] = plane.bitcast::<i8x32<S>>().simd_lt(0).to_bitmask() as u32;
+            plane += plane;
+        }
+        Self(columns)
+    }
+
+    /// How far down from `16 * row + column` the first set bit is.
+    #[inline(always)]
+    pub fn rows_to_next(&self, at: usize) -> u32 {
+        (self.0[at % 8] >> (at / 8) & 0x5555_5555).trailing_zeros() / 2
+    }
+}
+
 /// Visits `16 * row + column` for each set bit.
 #[inline(always)]
 pub(super) fn for_each<S: Simd>(plane: Plane<S>, mut visit: impl FnMut(usize)) {
-    let rows = plane.to_array().map(u16::to_le);
-    let words: [u64; 4] = bytemuck::cast(rows);
-    for word in 0..4 {
-        let mut bits = u64::from_le(words[word]);
+    for (word, mut bits) in words(plane).into_iter().enumerate() {
         while bits != 0 {
             visit(64 * word + bits.trailing_zeros() as usize);
             bits &= bits - 1;

@@ -38,7 +38,7 @@ impl Geometry {
         } else if let Some(index) = data.take() {
             sections.free(index, 1);
         }
-        self.write(body, at, Piece::Section(at), data.unwrap_or(0), &mesh.rects, &mesh.quads);
+        self.write(body, at, Piece::Section(at), data.unwrap_or(0), mesh.rects(), &mesh.quads);
     }
 
     pub fn set_block_entity(&mut self, body: Body, pos: BlockPos, quads: &[Vec<Quad>; 3]) {

@@ -8,7 +8,8 @@ use keel_voxel::{Direction, SectionPos};
 use crate::{reference::Gpu, *};
 
 /// Cubes that agree on some sides, on none, or but for their turn; then other models and fluids.
-const NAMES: [&str; 15] = [
+const NAMES: [&str; 16] = [
+    "t:lacquered",
     "oak_planks",
     "stone",
     "oak_log[axis=y]",
@@ -26,6 +27,26 @@ const NAMES: [&str; 15] = [
     "air",
 ];
 
+/// A solid block with an overlay on one side, which so is not a cube face.
+fn lacquered() -> Pack {
+    let cube = |sides: &[Direction]| {
+        let face = |side: &Direction| {
+            format!(r#""{0}": {{"texture": "x", "cullface": "{0}"}}"#, side.name())
+        };
+        let faces = Vec::from_iter(sides.iter().map(face)).join(",");
+        format!(r#"{{"from": [0, 0, 0], "to": [16, 16, 16], "faces": {{{faces}}}}}"#)
+    };
+    let (base, overlay) = (cube(&Direction::ALL), cube(&[Direction::East]));
+    let model = format!(
+        r#"{{"textures": {{"x": "keel:generated/wool-ff0000-ff0000"}}, "elements": [{base}, {overlay}]}}"#
+    );
+    let variants = r#"{"variants": {"": {"model": "t:m"}}}"#.to_owned();
+    Pack::from_files(
+        "test",
+        [("assets/t/blockstates/lacquered.json", variants), ("assets/t/models/m.json", model)],
+    )
+}
+
 /// Boxes and speckles around the origin, where eight sections meet.
 fn random_edit(stage: &mut Stage, random: &mut Rng) -> Vec<(BlockPos, StateId)> {
     let state = stage.state(NAMES[random.usize(..NAMES.len())]);
@@ -39,7 +60,7 @@ fn random_edit(stage: &mut Stage, random: &mut Rng) -> Vec<(BlockPos, StateId)> 
 
 #[test]
 fn expanded_rectangles_equal_the_enumerated_faces_through_random_edits() {
-    let mut stage = Stage::new();
+    let mut stage = Stage { scene: Scene::new(Assets::new([lacquered()])), ..Stage::new() };
     let mut gpu = Gpu::default();
     for seed in 0..24 {
         let (mut random, mut cells, mut pending) = (Rng::with_seed(seed), Cells::new(), Vec::new());

@@ -52,11 +52,11 @@ pub fn enumerate(stage: &mut Stage, cells: &Cells) -> (Vec<Face>, usize) {
             let is_dammed = |side: Direction| {
                 side != Direction::Up && beside(side).is_some_and(|it| it.seals(side.opposite()))
             };
-            let is_enclosed = Direction::ALL.into_iter().all(|side| joins(side) || is_walled(side));
-            let shows = |&side: &Direction| {
-                !(is_enclosed || joins(side) || is_dammed(side) || model.seals(side))
-            };
-            of_fluids += Direction::ALL.iter().filter(|side| shows(side)).count();
+            let shows = |&side: &Direction| !(joins(side) || is_dammed(side) || model.seals(side));
+            let shown = Vec::from_iter(Direction::ALL.into_iter().filter(shows));
+            if shown != [Direction::Up] || !is_walled(Direction::Up) {
+                of_fluids += shown.len();
+            }
         }
     }
     faces.sort();
