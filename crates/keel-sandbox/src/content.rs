@@ -84,6 +84,11 @@ impl Catalog {
         Key::new(&recipes::item_name(self.table.block_name(state)?)).ok()
     }
 
+    /// What it costs to place a block: never less than it drops.
+    pub(crate) fn price(&self, state: StateId) -> Option<Stack> {
+        Some(Stack::new(self.item(state)?, self.facts(state).drop_count.max(1)))
+    }
+
     /// Adds the state that `text` describes and all its turned states, where they are new.
     pub(crate) fn register(&mut self, text: &str) -> Result<StateId, keel_builds::Error> {
         let state = self.table.intern(text)?;

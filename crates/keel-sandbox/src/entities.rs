@@ -44,6 +44,8 @@ pub struct Entity {
     pub slowed: Option<Vec3>,
     /// Where it was before the carriers moved it in this tick.
     pub(crate) ridden_from: Option<Vec3>,
+    /// Its client moves it. Whatever else puts it somewhere clears this.
+    pub(crate) is_led: bool,
     pub(crate) home: Holder,
     /// It has changed since its holder was last marked as unsaved.
     pub(crate) is_stirred: bool,
@@ -105,6 +107,7 @@ impl Entity {
             frozen_ticks: 0,
             slowed: None,
             ridden_from: None,
+            is_led: false,
             home,
             is_stirred: true,
         }
@@ -117,7 +120,12 @@ impl Entity {
 
     /// Where it looks from.
     pub fn eye(&self) -> Vec3 {
-        self.feet() + Vec3::y() * (0.9 * f64::from(self.actor.walker.gait.height))
+        self.feet() + Vec3::y() * Self::eye_height(&self.actor)
+    }
+
+    /// How far above its feet an actor looks from.
+    pub fn eye_height(actor: &Actor) -> f64 {
+        0.9 * f64::from(actor.walker.gait.height)
     }
 }
 
@@ -178,7 +186,10 @@ impl Game {
 
     /// Has a passenger get up.
     pub fn leave_seat(&mut self, id: Uuid) -> Result<(), Error> {
-        self.edit_entity(id, |entity| entity.actor.leave_seat())
+        self.edit_entity(id, |entity| {
+            entity.actor.leave_seat();
+            entity.is_led = false;
+        })
     }
 
     /// Why each file of entities that could not be read was not. Its entities are absent.
@@ -193,6 +204,12 @@ impl Game {
             pos.z = pos.z.wrapping_add(1);
         }
         home(pos)
+    }
+
+    pub(crate) fn set_led(&mut self, id: Uuid, is_led: bool) {
+        _ = self.edit_entity(id, |entity| {
+            (entity.is_led, entity.controls) = (is_led, Default::default())
+        });
     }
 
     pub(crate) fn edit_entity<T>(
@@ -211,7 +228,11 @@ impl Game {
             self.homes.entry(entity.home.clone()).or_default().members.insert(entity.actor.id);
         }
         self.mark_unsaved(&entity.home);
-        self.dimension_mut(dimension)?.crowd.insert(Entity { ridden_from: None, ..entity });
+        self.dimension_mut(dimension)?.crowd.insert(Entity {
+            ridden_from: None,
+            is_led: false,
+            ..entity
+        });
         Ok(())
     }
 
@@ -241,7 +262,7 @@ impl Sandbox {
         }
         let (mut actor, on_top) = (entity.actor, Vec3::new(0.5, 1.0, 0.5));
         self.server.seat(&mut self.game, Caller::Actor(id), &mut actor, cell, on_top)?;
-        self.game.edit_entity(id, |entity| entity.actor = actor)
+        self.game.edit_entity(id, |entity| (entity.actor, entity.is_led) = (actor, false))
     }
 
     /// Brings in an entity that was saved or absent, at its berth if its carrier still exists.

@@ -59,6 +59,9 @@ pub enum Error {
     /// The block has no inventory, or the player has none open.
     #[error("there is no menu")]
     NoMenu,
+    /// The block belongs to the world.
+    #[error("only a carrier has seats")]
+    NoSeat,
 }
 
 impl Error {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 use keel_adapters::Stack;
 use keel_model::{Uuid, Vec3};
 use keel_residency::{ChunkStatus, Tickets};
@@ -33,7 +33,7 @@ pub struct Game {
     /// Homes whose files could not be read, and so must not be written.
     pub(crate) lost_homes: BTreeMap<Holder, Error>,
     pub(crate) protocol: Arc<dyn Protocol>,
-    forbidden: HashSet<(Caller, Action, CarrierId)>,
+    rules: HashMap<(Caller, Action, CarrierId), bool>,
     last_uuid: (u64, u64),
 }
 
@@ -50,7 +50,7 @@ impl Game {
             homes: BTreeMap::new(),
             lost_homes: BTreeMap::new(),
             protocol: options.protocol.clone(),
-            forbidden: HashSet::default(),
+            rules: HashMap::default(),
             last_uuid: (options.seed, opening << 36),
         }
     }
@@ -70,10 +70,10 @@ impl Game {
         self.dimensions.get_mut(key).ok_or_else(|| no_dimension(key))
     }
 
-    /// Says whether a caller may do something to a carrier. At first, all may do anything.
+    /// Says whether a caller may do something to a carrier. At first, a guest may only use the carriers
+    /// that it does not [own](crate::Player::owns), and all others may do anything. It is not saved.
     pub fn permit(&mut self, caller: Caller, action: Action, carrier: CarrierId, allowed: bool) {
-        let rule = (caller, action, carrier);
-        _ = if allowed { self.forbidden.remove(&rule) } else { self.forbidden.insert(rule) };
+        self.rules.insert((caller, action, carrier), allowed);
     }
 
     pub(crate) fn running(&self, key: &Key) -> Result<&Dimension, Error> {
@@ -126,7 +126,12 @@ impl Host for Game {
     }
 
     fn permits(&self, caller: Caller, action: Action, carrier: CarrierId) -> bool {
-        !self.forbidden.contains(&(caller, action, carrier))
+        self.rules.get(&(caller, action, carrier)).copied().unwrap_or_else(|| match caller {
+            Caller::Actor(uuid) if let Some(session) = self.sessions.get(&uuid) => {
+                !session.is_guest || action == Action::Use || session.player.owns.contains(&carrier)
+            }
+            _ => true,
+        })
     }
 
     fn new_uuid(&mut self) -> Uuid {

@@ -1,6 +1,5 @@
 //! What players and blasts do to carriers and entities. Each goes through a validated hit.
 
-use keel_adapters::Stack;
 use keel_model::{Cell, Uuid, Vec3};
 use keel_server::{Action, Aim, Bounds, Caller, CellHit, Endpoint, Refusal, Spoils};
 use keel_store::Holder;
@@ -8,7 +7,7 @@ use keel_voxel::{Key, ShapeKind, StateId};
 
 use crate::{Entity, Error, Kind, Sandbox};
 
-/// What a player does to a carried cell.
+/// What a player does to a block or a carried cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interaction {
     /// Opens its menu, or works it like a door.
@@ -19,6 +18,15 @@ pub enum Interaction {
     Place(StateId),
     /// Sits on it.
     Sit,
+}
+
+impl Interaction {
+    pub(crate) fn action(self) -> Action {
+        match self {
+            Self::Use | Self::Sit => Action::Use,
+            Self::Mine | Self::Place(_) => Action::Build,
+        }
+    }
 }
 
 impl Sandbox {
@@ -40,34 +48,35 @@ impl Sandbox {
         interaction: Interaction,
     ) -> Result<(), Error> {
         let ((dimension, eye), caller) = (self.viewpoint(player)?, Caller::Actor(player));
-        let action = match interaction {
-            Interaction::Use | Interaction::Sit => Action::Use,
-            Interaction::Mine | Interaction::Place(_) => Action::Build,
-        };
-        let Self { server, game, .. } = self;
-        let cell = server.validate(game, caller, action, hit, &dimension, eye, Self::REACH)?;
+        let (Self { server, game, .. }, action) = (&mut *self, interaction.action());
+        server.validate(game, caller, action, hit, &dimension, eye, Self::REACH)?;
+        self.act_on_cell(player, hit, interaction)
+    }
+
+    /// The hit must have been validated.
+    pub(crate) fn act_on_cell(
+        &mut self,
+        player: Uuid,
+        hit: &CellHit,
+        interaction: Interaction,
+    ) -> Result<(), Error> {
+        let (Self { server, game, .. }, caller, cell) =
+            (&mut *self, Caller::Actor(player), hit.cell);
         match interaction {
             Interaction::Use if server.use_cell(game, caller, cell)? => Ok(()),
             Interaction::Use => self.open_menu(player, cell).map(drop),
             Interaction::Sit => self.seat(player, cell),
             Interaction::Mine => Ok(server.mine(game, caller, cell, Spoils::Drop)?),
             Interaction::Place(state) => {
-                let price = Stack::new(game.catalog().item(state).ok_or(Error::NoItem)?, 1);
+                let price = game.catalog().price(state).ok_or(Error::NoItem)?;
                 let pocket = Endpoint::Inventory(Holder::Player(player));
-                let is_placed = server.transaction(game, |server, host| {
-                    let is_paid = server.extract_items(host, caller, &pocket, &price)? == 1;
-                    if is_paid {
-                        server.place(
-                            host,
-                            caller,
-                            cell.carrier,
-                            hit.beside(),
-                            &Cell::new(state),
-                        )?;
-                    }
-                    Ok(is_paid)
-                })?;
-                if is_placed { Ok(()) } else { Err(Error::NoItem) }
+                game.check_means(player, &price)?;
+                Ok(server.transaction(game, |server, host| {
+                    server.extract_items(host, caller, &pocket, &price)?;
+                    server
+                        .place(host, caller, cell.carrier, hit.beside(), &Cell::new(state))
+                        .map(drop)
+                })?)
             }
         }
     }

@@ -3,7 +3,8 @@
 //! A [`Sandbox`] is a [`Server`](keel_server::Server) and the [`Game`] that hosts it: dimensions
 //! of generated terrain, hoppers and furnaces, players with inventories and menus, mobs, items
 //! and arrows, and its own
-//! files, which it writes apart from Keel's store by the rules of [`Protocol`].
+//! files, which it writes apart from Keel's store by the rules of [`Protocol`]. [`net`] lets
+//! clients play in it.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -30,6 +31,7 @@
 //! # Ok::<(), keel_sandbox::Error>(())
 //! ```
 
+mod building;
 mod census;
 mod content;
 mod editing;
@@ -39,6 +41,7 @@ mod game;
 mod interactions;
 mod loading;
 mod menus;
+pub mod net;
 mod options;
 mod players;
 mod sandbox;

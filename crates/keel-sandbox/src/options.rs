@@ -86,6 +86,10 @@ pub fn overworld() -> Key {
 impl Options {
     /// The defaults, with this terrain in the [`overworld`].
     pub fn with_terrain(generator: impl Generator + 'static) -> Self {
+        Self::with_table(generator, BlockTable::vanilla())
+    }
+
+    pub(crate) fn with_table(generator: impl Generator + 'static, table: BlockTable) -> Self {
         Self {
             server: Config::default(),
             dimensions: BTreeMap::from([(overworld(), DimensionOptions::new(generator))]),
@@ -94,7 +98,7 @@ impl Options {
             more_adapters: |_| {},
             attachments: Vec::new(),
             removed_mods: Vec::new(),
-            table: BlockTable::vanilla(),
+            table,
             autosave_ticks: 600,
             view_chunks: 4,
             seed: 0,

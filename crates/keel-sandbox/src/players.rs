@@ -1,6 +1,9 @@
+use std::collections::BTreeSet;
+
 use keel_adapters::Stack;
 use keel_model::{Uuid, Vec3};
 use keel_residency::{ChunkStatus, Place};
+use keel_server::CarrierId;
 use keel_store::Holder;
 use keel_voxel::{BlockPos, ChunkArea, ChunkPos, Key, WORLD_BORDER};
 
@@ -11,6 +14,8 @@ use crate::{Entity, Error, Game, Kind, Sandbox, menus::OpenMenu};
 pub struct Player {
     /// Its inventory, which the server reaches as that of [`Holder::Player`].
     pub slots: Vec<Option<Stack>>,
+    /// The carriers that it may steer and change even as a guest.
+    pub owns: BTreeSet<CarrierId>,
 }
 
 impl Player {
@@ -22,6 +27,8 @@ impl Player {
 pub(crate) struct Session {
     pub player: Player,
     pub menu: Option<OpenMenu>,
+    /// It may only use the carriers that it does not own.
+    pub is_guest: bool,
     /// Its entity, while that is not in the world.
     pub absent: Option<(Key, Entity)>,
     /// The chunk around which it holds tickets.
@@ -75,10 +82,19 @@ impl Sandbox {
         if !self.game.sessions.contains_key(&uuid) {
             let (player, absent) = self.read_player(uuid)?.unwrap_or_else(|| {
                 let entity = Entity::new(uuid, Kind::Player, spawn, Holder::Player(uuid));
-                (Player { slots: vec![None; Player::SLOTS] }, (dimension.clone(), entity))
+                (
+                    Player { slots: vec![None; Player::SLOTS], owns: BTreeSet::new() },
+                    (dimension.clone(), entity),
+                )
             });
-            let session =
-                Session { player, menu: None, absent: Some(absent), view: None, unsaved: false };
+            let session = Session {
+                player,
+                menu: None,
+                is_guest: false,
+                absent: Some(absent),
+                view: None,
+                unsaved: false,
+            };
             self.game.sessions.insert(uuid, session);
         }
         if let Some((saved_in, entity)) = self.game.sessions[&uuid].absent.clone() {
@@ -98,6 +114,17 @@ impl Sandbox {
             .map(|(key, entity)| (key, Entity { controls: Default::default(), ..entity }));
         self.game.session(uuid)?.absent = absent;
         self.set_view(uuid, None);
+        Ok(())
+    }
+
+    /// Makes a player who is in the game an owner of a carrier, or no longer one. That is saved in
+    /// the same commit as the other changes of this tick, such as the carrier's assembly.
+    pub fn set_owner(&mut self, player: Uuid, id: CarrierId, owns: bool) -> Result<(), Error> {
+        let session = self.game.session(player)?;
+        session.player.owns.retain(|&it| it != id && self.server.status(it.uuid).is_some());
+        session.player.owns.extend(owns.then_some(id));
+        session.unsaved = true;
+        self.server.store_mut().link(Holder::Player(player));
         Ok(())
     }
 

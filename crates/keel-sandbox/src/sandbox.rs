@@ -4,7 +4,7 @@ use std::{
 };
 
 use keel_adapters::Fault;
-use keel_server::{Server, TickReport};
+use keel_server::{Server, TickReport, inside::HostSide};
 use keel_store::{Disk, Holder, Store, Writer};
 use keel_voxel::{Key, Registry, StateId};
 
@@ -40,7 +40,7 @@ impl Sandbox {
         let saves = Saves::open(disk, &options, &store, &mut catalog)?;
         let game = Game::new(&options, catalog, store.opening());
         let server = Server::new(store, options.server, game.catalog())?;
-        let inside = Inside::new(&options.table);
+        let inside = Inside::new(&options.table, HostSide::Server);
         let Options { view_chunks, autosave_ticks, .. } = options;
         let (ticks, keel_time, faults) = Default::default();
         let mut sandbox = Self {

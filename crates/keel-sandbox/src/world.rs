@@ -159,6 +159,11 @@ impl Dimension {
         self.chunks.get(&pos).map(|loaded| &loaded.chunk)
     }
 
+    /// It rises when a chunk is loaded or a state changes.
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
     pub(crate) fn chunk_revision(&self, pos: ChunkPos) -> Option<u64> {
         self.chunks.get(&pos).map(|loaded| loaded.revision)
     }
@@ -357,7 +362,8 @@ impl World for Dimension {
     fn update_actor(&mut self, actor: &Actor) {
         if let Some(index) = self.crowd.index_of(actor.id) {
             self.crowd.edit(index, |entity| {
-                (entity.ridden_from, entity.actor) = (Some(entity.feet()), *actor)
+                entity.ridden_from.get_or_insert(entity.feet());
+                entity.actor = *actor;
             });
         }
     }

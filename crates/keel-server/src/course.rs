@@ -4,7 +4,7 @@
 
 mod riding;
 
-use keel_contact::{Body, Collider, Hull, Moved, Obstacle, Scene, WalkError, WalkInput};
+use keel_contact::{Body, Collider, Hull, Moved, Obstacle, Scene, WalkError, WalkInput, Walker};
 use keel_inside::{Contact, Providers, Shapes, Tick};
 use keel_model::{Pose, Step, Uuid, Vec3};
 use keel_voxel::{BlockPos, ShapeKind, StateId, Terrain, Unavailable};
@@ -13,7 +13,6 @@ use crate::{
     Actor, Bounds, CarrierId, Content, Hold,
     actor::SURROUNDINGS,
     inside_blocks::{View, frame},
-    walking::friction,
 };
 
 /// All that is left of the velocity of one who is slowed: a tick of gravity.
@@ -178,7 +177,7 @@ impl Course {
         }
         if let Some(support) = moved.support {
             let state = stage.state(support.obstacle, support.friction_cell).ok().flatten();
-            self.actor.friction = friction(stage.content(), state);
+            self.actor.friction = state.map_or(Walker::USUAL_FRICTION, |it| stage.content().friction(it));
         }
         let fallen = self.fall_distance + (-moved.displacement.y).max(0.0);
         self.fall_distance = if moved.on_ground || self.slowed.is_some() { 0.0 } else { fallen };

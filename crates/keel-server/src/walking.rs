@@ -271,6 +271,6 @@ impl<'a> Ground<'a> {
 }
 
 #[inline]
-pub(crate) fn friction(content: &dyn Content, state: Option<StateId>) -> f32 {
+fn friction(content: &dyn Content, state: Option<StateId>) -> f32 {
     state.map_or(Walker::USUAL_FRICTION, |state| content.friction(state))
 }

@@ -46,6 +46,9 @@ impl Sandbox {
             }
             let (mut actor, mut controls) = (entity.actor, entity.controls);
             starts.push((actor.id, entity.feet()));
+            if entity.is_led {
+                continue;
+            }
             if let Some(factors) = entity.slowed {
                 actor.walker.velocity.component_mul_assign(&factors);
                 actor.walker.gait.speed *= factors.x as f32;

@@ -1,18 +1,19 @@
 //! What blocks and fluids do to the entities inside them, in the world and aboard.
 
-use std::ops::ControlFlow;
+use std::{collections::BTreeSet, ops::ControlFlow};
 
 use keel_builds::BlockTable;
 use keel_model::{Uuid, Vec3};
 use keel_server::inside::{
-    Actor, Body, Collector, Contact, Effect, Movement, NoProviders, Providers, Queued, Shapes,
-    Sweep, Touch,
+    Actor, Body, Collector, Contact, Effect, HostSide, Movement, NoProviders, Providers, Queued,
+    Shapes, Sweep, Touch,
 };
+use keel_server::{Course, Path};
 use keel_voxel::{Key, Registry, StateId};
 
 use super::{Entity, Kind};
 use crate::{
-    Error, Sandbox,
+    Catalog, Error, Sandbox,
     content::{Hazard, LAVA},
 };
 
@@ -42,7 +43,7 @@ pub struct Inside {
 }
 
 impl Inside {
-    pub(crate) fn new(table: &BlockTable) -> Self {
+    pub(crate) fn new(table: &BlockTable, side: HostSide) -> Self {
         let mut names = table.clone();
         let states =
             SHAPED.into_iter().filter_map(|name| names.intern(name).ok()).flat_map(|one| {
@@ -50,7 +51,8 @@ impl Inside {
                 let near = (one.0.saturating_sub(128)..one.0 + 128).map(StateId);
                 near.filter(move |&other| table.block_name(other) == table.block_name(one))
             });
-        let shapes = Shapes::default().with_vanilla(table as &dyn Registry, states);
+        let shapes =
+            Shapes::new(side, Default::default()).with_vanilla(table as &dyn Registry, states);
         Self {
             shapes: shapes.expect("vanilla's ids are small"),
             providers: Box::new(NoProviders),
@@ -63,6 +65,23 @@ impl Inside {
     /// Each entity's contacts in the last tick, in order.
     pub fn contacts(&self) -> &[(Uuid, Contact)] {
         &self.contacts
+    }
+
+    /// What the blocks along a stride multiply the player's next move by. It changes nothing, and
+    /// passes over the states that are `deferred` to the server.
+    pub(crate) fn slowing(
+        &mut self,
+        path: &Path,
+        catalog: &Catalog,
+        deferred: &BTreeSet<StateId>,
+    ) -> Option<Vec3> {
+        let Course { actor, fall_distance, .. } = path.after;
+        let points = [path.ridden_from, path.start, actor.walker.feet];
+        let (actor, movements) = way(actor, &Kind::Player, *fall_distance, points)?;
+        let tick = self.sweep.begin(&actor, &movements);
+        let contacts = path.sweep_inside(tick, &mut self.shapes, &mut *self.providers).ok()?;
+        let blocks = contacts.iter().filter_map(|it| it.block).filter(|it| !deferred.contains(it));
+        blocks.rev().find_map(|state| catalog.hazard(state)?.slowing())
     }
 
     pub(crate) fn next_tick(&mut self) {
@@ -85,7 +104,9 @@ impl Sandbox {
     /// Acts on an entity whose own move in this tick began at `start`.
     pub(super) fn feel_blocks(&mut self, key: &Key, id: Uuid, start: Vec3) -> Result<(), Error> {
         let Some(entity) = self.game.dimension(key)?.crowd.get(id) else { return Ok(()) };
-        let Some((actor, movements)) = entity.path(start) else { return Ok(()) };
+        let points = [entity.ridden_from.unwrap_or(start), start, entity.feet()];
+        let path = way(&entity.actor, &entity.kind, entity.fall_distance, points);
+        let Some((actor, movements)) = path else { return Ok(()) };
         let Inside { shapes, providers, sweep, collector, contacts: trace } = &mut self.inside;
         let tick = sweep.begin(&actor, &movements);
         // Beside a chunk that is not loaded, it feels nothing until that arrives.
@@ -155,9 +176,9 @@ impl Condition {
                 Some(Hazard::Fire) => burn(Effect::FireIgnite, 1.0),
                 Some(Hazard::LavaCauldron) => burn(Effect::LavaIgnite, 4.0),
                 Some(Hazard::Cactus) => self.damage += 1.0,
-                Some(Hazard::Cobweb) => self.slow(Vec3::new(0.25, 0.05, 0.25)),
-                Some(Hazard::PowderSnow) => {
-                    self.slow(Vec3::new(0.9, 1.5, 0.9));
+                Some(hazard @ Hazard::Cobweb) => self.slow(hazard),
+                Some(hazard @ Hazard::PowderSnow) => {
+                    self.slow(hazard);
                     collector.queue(Effect::Freeze);
                     collector.queue(Effect::Extinguish);
                 }
@@ -166,22 +187,33 @@ impl Condition {
         }
     }
 
-    fn slow(&mut self, factors: Vec3) {
-        (self.slowed, self.fall_distance) = (Some(factors), 0.0);
+    fn slow(&mut self, hazard: Hazard) {
+        (self.slowed, self.fall_distance) = (hazard.slowing(), 0.0);
     }
 }
 
-impl Entity {
-    /// What a deck did to it, and then what it did.
-    fn path(&self, start: Vec3) -> Option<(Actor, [Movement; 2])> {
-        let (gait, end) = (self.actor.walker.gait, self.feet());
-        let own = match self.kind {
-            Kind::Arrow { .. } | Kind::Snowball => Movement::straight(start.into(), end.into()),
-            _ => Movement::by_axis(start.into(), end.into(), (end - start).into()),
-        };
-        let ride = Movement::ride(self.ridden_from.unwrap_or(start).into(), start.into());
-        let actor = Actor::new(self.actor.id.as_u128(), Body::new(gait.width, gait.height).ok()?);
-        let actor = Actor { kind: self.kind.number(), fall_distance: self.fall_distance, ..actor };
-        Some((actor, [ride.ok()?, own.ok()?]))
+impl Hazard {
+    fn slowing(self) -> Option<Vec3> {
+        match self {
+            Self::Cobweb => Some(Vec3::new(0.25, 0.05, 0.25)),
+            Self::PowderSnow => Some(Vec3::new(0.9, 1.5, 0.9)),
+            _ => None,
+        }
     }
+}
+
+/// What a deck did to an entity, and then what it did.
+fn way(
+    actor: &keel_server::Actor,
+    kind: &Kind,
+    fall_distance: f64,
+    [ridden_from, start, end]: [Vec3; 3],
+) -> Option<(Actor, [Movement; 2])> {
+    let own = match kind {
+        Kind::Arrow { .. } | Kind::Snowball => Movement::straight(start.into(), end.into()),
+        _ => Movement::by_axis(start.into(), end.into(), (end - start).into()),
+    };
+    let (ride, gait) = (Movement::ride(ridden_from.into(), start.into()), actor.walker.gait);
+    let actor = Actor::new(actor.id.as_u128(), Body::new(gait.width, gait.height).ok()?);
+    Some((Actor { kind: kind.number(), fall_distance, ..actor }, [ride.ok()?, own.ok()?]))
 }

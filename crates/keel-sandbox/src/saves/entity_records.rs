@@ -48,6 +48,8 @@ struct BerthRecord {
 pub(crate) struct PlayerRecord {
     entity: EntityRecord,
     slots: Vec<Option<StackRecord>>,
+    /// UUIDs and generations.
+    owns: Vec<([u8; 16], u64)>,
 }
 
 /// A player, with its entity and the dimension that it was in.
@@ -128,7 +130,8 @@ impl EntityRecord {
 impl PlayerRecord {
     pub fn of(player: &Player, entity: (&Key, &Entity)) -> Self {
         let slots = player.slots.iter().map(|slot| slot.as_ref().map(StackRecord::of));
-        Self { entity: EntityRecord::of(entity), slots: slots.collect() }
+        let owns = player.owns.iter().map(|id| (id.uuid.into_bytes(), id.generation));
+        Self { entity: EntityRecord::of(entity), slots: slots.collect(), owns: owns.collect() }
     }
 
     pub fn open(self, uuid: Uuid) -> Result<SavedPlayer, Damage> {
@@ -136,8 +139,10 @@ impl PlayerRecord {
             return Err(format!("it has {} slots", self.slots.len()).into());
         }
         let slots = self.slots.into_iter().map(|slot| slot.map(StackRecord::open).transpose());
+        let id = |(uuid, generation)| CarrierId { uuid: Uuid::from_bytes(uuid), generation };
+        let owns = self.owns.into_iter().map(id).collect();
         Ok((
-            Player { slots: slots.collect::<Result<_, _>>()? },
+            Player { slots: slots.collect::<Result<_, _>>()?, owns },
             self.entity.open(&Holder::Player(uuid))?,
         ))
     }

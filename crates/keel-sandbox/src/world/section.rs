@@ -65,6 +65,26 @@ impl Section {
         }
     }
 
+    /// Whether the two are known to be equal without a look at their blocks.
+    pub fn is_shared(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Uniform(own), Self::Uniform(other)) => own == other,
+            (Self::Narrow(own), Self::Narrow(other)) => Arc::ptr_eq(own, other),
+            (Self::Wide(own), Self::Wide(other)) => Arc::ptr_eq(own, other),
+            _ => false,
+        }
+    }
+
+    /// The most memory that it takes.
+    pub fn weight(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Uniform(_) => 1,
+                Self::Narrow(_) => size_of::<Narrow>() + 256 * size_of::<StateId>(),
+                Self::Wide(_) => VOLUME * size_of::<StateId>(),
+            }
+    }
+
     #[cold]
     fn widen(&mut self) {
         *self = Self::Wide(Arc::new(std::array::from_fn(|index| self.get(index as u16))));
