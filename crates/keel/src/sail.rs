@@ -1,14 +1,17 @@
-//! `keel sail`: assembles a build in the sandbox, steers it through a canyon across a restart,
-//! lands it, and reports what that cost.
+//! `keel sail`: assembles a build in the sandbox, steers it and its riders through a canyon
+//! across a restart, lands it, and reports what that cost.
 
 mod canyon;
 mod course;
+mod deck;
 mod dock;
 mod manifest;
 mod noise;
 mod pilot;
 mod plot;
 mod report;
+mod riders;
+mod sailor;
 mod ship;
 mod silhouette;
 mod slipway;
@@ -23,7 +26,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tempfile::TempDir;
 
@@ -34,6 +37,7 @@ use dock::Landing;
 use manifest::Manifest;
 use pilot::Pilot;
 use report::Report;
+use riders::{Riders, Roll};
 use ship::Ship;
 use slipway::Slipway;
 use voyage::{Log, Voyage};
@@ -48,7 +52,7 @@ pub(crate) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-    /// Draw the voyage from above, as a PNG file
+    /// Draw the voyage from above, into a file whose name ends in .png
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     /// How long to sail, up to 100000; a game runs 20 ticks a second
@@ -72,6 +76,7 @@ struct Outcome {
     landing: Option<Landing>,
     before: Manifest,
     after: Manifest,
+    roll: Roll,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -80,8 +85,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let ship = Ship::new(&file.build, &file.table).context("cannot sail this build")?;
     let cannot_plot = |path| format!("cannot write {path:?}");
     if let Some(path) = &args.plot {
-        // Finds a bad path now, and leaves an old plot as it is until there is a new one.
-        File::options().create(true).append(true).open(path).with_context(|| cannot_plot(path))?;
+        check_plot(path, args.build.as_deref()).with_context(|| cannot_plot(path))?;
     }
 
     let canyon = Canyon::new(Course::new(&ship.plan, args.seed), &file.table)?;
@@ -115,25 +119,44 @@ fn play(
     let before = Manifest::of_slipway(&mut world, slipway, file)?;
     let pilot = Pilot::new(ship, canyon.course);
     let id = slipway.launch(&mut world, &file.build, pilot.first_pose()?)?;
+    let riders = Riders::board(&mut world, id, ship).context("the riders cannot board")?;
+    let boarded = riders.muster(&world, |_| true)?;
 
     let progress = ProgressBar::new(args.ticks.into())
         .with_style(ProgressStyle::with_template("Sailing {wide_bar} {pos}/{len} ticks")?)
         .with_finish(ProgressFinish::AndClear);
     let mut numbers = progress.wrap_iter(0..args.ticks);
-    let mut voyage = Voyage::new(world, id, pilot)?;
+    let mut voyage = Voyage::new(world, id, pilot, riders)?;
     voyage.sail(numbers.by_ref().take(args.ticks as usize / 2))?;
     let mut voyage = voyage.restart().context("the restart failed")?;
     voyage.sail(numbers)?;
 
-    let Voyage { mut world, log, .. } = voyage;
-    manifest::check_empty(&mut world, slipway)?;
-    let landing = (!args.afloat).then(|| dock::land(&mut world, id));
+    manifest::check_empty(&mut voyage.world, slipway)?;
+    let landing = (!args.afloat).then(|| dock::land(&mut voyage));
     let landing = landing.transpose().context("cannot land the ship")?;
-    let after = match &landing {
-        Some(landing) => Manifest::of_blocks(&mut world, landing.corners(ship.size))?,
-        None => Manifest::of_carrier(&mut world, id)?,
+    let (aboard, mut after) = match landing.as_ref().map(|landing| landing.corners(ship.size)) {
+        Some(corners) => {
+            (dock::settle(&mut voyage, corners)?, Manifest::of_blocks(&mut voyage.world, corners)?)
+        }
+        None => (
+            voyage.riders.muster(&voyage.world, |rider| rider.actor.berth.is_some())?,
+            Manifest::of_carrier(&mut voyage.world, id)?,
+        ),
     };
+    let Voyage { world, log, riders, .. } = voyage;
     world.sandbox.close()?;
+    let cargo_items = after.set_apart(riders.cargo())?;
     before.check_same(&after)?;
-    Ok(Outcome { log, landing, before, after })
+    let roll = Roll { boarded, aboard, put_ashore: riders.put_ashore(), cargo_items };
+    Ok(Outcome { log, landing, before, after, roll })
+}
+
+/// Finds a bad path before the voyage, and leaves an old plot as it is until there is a new one.
+fn check_plot(path: &Path, build: Option<&Path>) -> Result<()> {
+    let is_png = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
+    ensure!(is_png, "the name of a plot must end in .png");
+    File::options().create(true).append(true).open(path)?;
+    let build = build.and_then(|build| build.canonicalize().ok());
+    ensure!(build != Some(path.canonicalize()?), "it is the build");
+    Ok(())
 }

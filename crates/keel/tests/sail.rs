@@ -79,7 +79,9 @@ fn the_default_voyage_ends_in_a_pinned_pose() {
     let output = sail("--json");
     assert_eq!(text(&output.stderr), "", "progress is for terminals only");
     let report = report(&output);
-    let pinned = ["cells", "ticks", "blocked_ticks", "pose_hash"].map(|field| &report[field]);
+    let pinned =
+        ["cells", "ticks", "blocked_ticks", "riders_boarded", "riders_aboard", "pose_hash"]
+            .map(|field| &report[field]);
     insta::assert_snapshot!(json!(pinned));
 }
 
@@ -142,7 +144,12 @@ fn a_ship_left_afloat_is_a_carrier_in_the_kept_world() {
     let voyage = report(&sail_in(folder.path(), "--json --ticks 20 --afloat --world a/b"));
     let mut world = open_world(&folder.path().join("a/b"));
     assert_eq!((world.server.carriers().len(), &voyage["landing"]), (1, &json!(null)));
-    assert_eq!(world.census().unwrap().total(), voyage["items_before"]);
+    let census = world.census().unwrap();
+    assert_eq!(census.dropped, voyage["riders"]["cargo_items"]);
+    assert_eq!(census.total() - census.dropped as i64, voyage["items_before"]);
+    let entities = world.game.dimension(&overworld()).unwrap().entities();
+    assert_eq!(entities.iter().filter(|it| it.actor.berth.is_some()).count(), 6, "mobs and cargo");
+    assert_eq!(voyage["riders_aboard"], 8);
 }
 
 #[test]
@@ -177,6 +184,9 @@ fn a_build_with_no_solid_cell_sails_and_hits_nothing() {
     let voyage = report(&sail_row(&["minecraft:water"; 3], "--json --ticks 400 --plot it.png"));
     assert_eq!((&voyage["cells_after"], &voyage["blocked_ticks"]), (&json!(3), &json!(0)));
     assert!(voyage["progress"].as_f64() > Some(200.0), "{voyage}");
+    assert_eq!([&voyage["riders_boarded"], &voyage["riders_aboard"]], [0, 0]);
+    let account = sail_row(&["minecraft:water"], "--ticks 2");
+    assert!(text(&account.stdout).contains("the build has nowhere to stand"));
 }
 
 #[test]
@@ -228,6 +238,20 @@ fn a_bad_plot_path_is_an_error() {
         let output = sail(&format!("--plot {path}"));
         assert!(error(&output).contains(&format!("cannot write {path:?}")));
     }
+}
+
+#[test]
+fn a_plot_never_replaces_the_build() {
+    let folder = row(&[nbt!({"Name": "minecraft:stone"})], &[]);
+    let (folder, read) = (folder.path(), |name| fs::read(folder.path().join(name)).unwrap());
+    let build = read("build.nbt");
+    fs::write(folder.join("build.png"), &build).unwrap();
+    for (name, complaint) in [("build.nbt", "must end in .png"), ("build.png", "it is the build")] {
+        let output = sail_in(folder, &format!("{name} --plot ./{name} --world w"));
+        assert!(error(&output).contains(complaint), "{}", error(&output));
+        assert!(read(name) == build && !folder.join("w").exists());
+    }
+    report(&sail_in(folder, "build.nbt --json --ticks 1 --plot VOYAGE.PNG"));
 }
 
 #[test]

@@ -1,17 +1,19 @@
 //! Counts what the world holds before and after a voyage. Any difference is an error.
 
-use anyhow::{Result, ensure};
+use std::mem;
+
+use anyhow::{Context, Result, ensure};
 use keel_builds::{BlockEntity, Omission};
 use keel_sandbox::{Census, overworld};
-use keel_server::CarrierId;
-use keel_voxel::BlockPos;
+use keel_server::{CarrierId, adapters::Stack};
+use keel_voxel::{BlockPos, Key};
 
 use super::{slipway::Slipway, world::World};
 use crate::build_file::BuildFile;
 
 pub(super) struct Manifest {
     pub cells: usize,
-    /// Every item of the world, wherever it is.
+    /// Every item of the world, wherever it is, but for cargo that has been set apart.
     pub items: Census,
 }
 
@@ -37,14 +39,33 @@ impl Manifest {
         Ok(Self { cells, items: world.sandbox.census()? })
     }
 
+    /// Takes the items that lie about out of the count. They must be `cargo`, and all of it.
+    pub fn set_apart<'a>(&mut self, cargo: impl Iterator<Item = &'a Stack>) -> Result<u64> {
+        let (Census { items, dropped, .. }, mut loaded) = (&mut self.items, 0);
+        for Stack { item, count, .. } in cargo {
+            let left = items.get(item).and_then(|held| held.checked_sub(u64::from(*count)));
+            items.insert(
+                item.clone(),
+                left.with_context(|| format!("the cargo of {item} is short"))?,
+            );
+            loaded += u64::from(*count);
+        }
+        ensure!(*dropped == loaded, "the cargo was {loaded} items, and {dropped} lie in the world");
+        Ok(mem::take(dropped))
+    }
+
     pub fn check_same(&self, later: &Self) -> Result<()> {
         let (before, after) = (self.cells, later.cells);
         ensure!(before == after, "the ship had {before} cells, and now has {after}");
         let (before, after) = (self.items.total(), later.items.total());
         ensure!(before == after, "the world had {before} items, and now has {after}");
-        let has_same_kinds = self.items.items == later.items.items;
+        let has_same_kinds = self.kinds().eq(later.kinds());
         ensure!(has_same_kinds, "the world still has {after} items, but of other kinds");
         Ok(())
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = (&Key, &u64)> {
+        self.items.items.iter().filter(|&(_, &count)| count > 0)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use anyhow::Result;
-use keel_contact::{Collider, Hit, Ray, Scene};
+use keel_contact::{Collider, Ray, Scene};
 use keel_model::{Pose, Step, Vec3};
 
 use super::{
@@ -125,8 +125,8 @@ impl<'a> Pilot<'a> {
         Ok(Step::new(translation, Vec3::y() * yaw_radians, &self.ship.limits)?)
     }
 
-    /// Reacts to the contact that cut the last step short.
-    pub fn struck(&mut self, pose: &Pose, hit: &Hit) {
+    /// Reacts to the wall or rider that cut the last step short. `away` points away from it.
+    pub fn struck(&mut self, pose: &Pose, away: Vec3) {
         let radius = self.ship.plan.radius();
         if matches!(self.mode, Mode::Stray) {
             self.stray_side = -self.stray_side;
@@ -138,7 +138,7 @@ impl<'a> Pilot<'a> {
         self.mode = if self.setbacks >= PATIENCE {
             Mode::Climb { ticks_left: 2 * self.setbacks }
         } else {
-            Mode::BackOff { ticks_left: 16 + (radius as u32 / 2).min(30), away: hit.normal }
+            Mode::BackOff { ticks_left: 16 + (radius as u32 / 2).min(30), away }
         };
     }
 

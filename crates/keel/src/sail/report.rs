@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::{
     Outcome,
     canyon::Canyon,
+    riders::Roll,
     ship::{Ship, position},
     voyage::Tick,
 };
@@ -28,6 +29,9 @@ pub(super) struct Report<'a> {
     items_before: i64,
     items_after: i64,
     cells_after: usize,
+    riders_boarded: usize,
+    riders_aboard: usize,
+    riders: &'a Roll,
     landing: Option<Landed<'a>>,
     distance: f64,
     /// How far east the ship got.
@@ -44,8 +48,8 @@ pub(super) struct Report<'a> {
     steady_sweep: Cost,
     /// The others.
     reading: Cost,
-    /// The sandbox's own work, which no other figure includes.
-    sandbox: Cost,
+    /// The generation of terrain, which no other figure includes.
+    generation: Cost,
     sections_read: u64,
     contacts: Vec<Contact<'a>>,
     #[serde(skip)]
@@ -83,7 +87,7 @@ struct Contact<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(outcome: &'a Outcome, ship: &Ship, canyon: &Canyon, file: &'a BuildFile) -> Self {
-        let Outcome { log, landing, before, after } = outcome;
+        let Outcome { log, landing, before, after, roll } = outcome;
         let name = |state: Option<StateId>| {
             let name = state.and_then(|state| file.table.block_name(state));
             name.expect("a contact is between two blocks of the table")
@@ -104,7 +108,8 @@ impl<'a> Report<'a> {
         };
         let (steady, reading): (Vec<_>, Vec<_>) =
             log.ticks.iter().partition(|tick| tick.sections_read == 0);
-        let time = |tick: &Tick| tick.pilot_time + tick.passage.server_time;
+        let time =
+            |tick: &Tick| tick.pilot_time + tick.passage.server_time + tick.passage.sandbox_time;
         let all = Cost::of(log.ticks.iter().map(time));
         let landing = landing.as_ref().map(|landing| {
             let [min, max] = landing.corners(ship.size).map(BlockPos::to_array);
@@ -122,12 +127,15 @@ impl<'a> Report<'a> {
             size: ship.size,
             unknown_blocks: &file.report.unknown_blocks,
             ticks: log.ticks.len(),
-            blocked_ticks: contacts.len(),
+            blocked_ticks: log.ticks.iter().filter(|tick| tick.passage.is_blocked()).count(),
             paused_ticks: log.ticks.iter().map(|tick| tick.passage.paused_ticks).sum(),
             restarts: log.restarts.len(),
             items_before: before.items.total(),
             items_after: after.items.total(),
             cells_after: after.cells,
+            riders_boarded: roll.boarded.total(),
+            riders_aboard: roll.aboard.total(),
+            riders: roll,
             landing,
             distance: taken(|tick| tick.step.translation().norm()),
             progress: position(&log.end).x,
@@ -140,7 +148,7 @@ impl<'a> Report<'a> {
             steady: Cost::of(steady.iter().copied().map(time)),
             steady_sweep: Cost::of(steady.iter().map(|tick| tick.passage.server_time)),
             reading: Cost::of(reading.iter().copied().map(time)),
-            sandbox: Cost::of(log.ticks.iter().map(|tick| tick.passage.sandbox_time)),
+            generation: Cost::of(log.ticks.iter().map(|tick| tick.passage.generation_time)),
             sections_read: reading.iter().map(|tick| tick.sections_read).sum(),
             contacts,
             all,

@@ -1,8 +1,10 @@
 //! Claims about voyages that need the steps and the terrain, which the command does not print.
 
+mod riders;
+
 use anyhow::Result;
 use keel_builds::{BlockTable, Build, Cell};
-use keel_model::{Limits, Quat, Step, Vec3};
+use keel_model::{Limits, Pose, Quat, Step, Vec3};
 use keel_oracle::{Block, Placement};
 use keel_sandbox::{Canvas, Generator, overworld};
 use keel_voxel::{BlockPos, ChunkPos, Registry, ShapeKind, StateId};
@@ -10,10 +12,7 @@ use tempfile::TempDir;
 
 use super::{
     BuildFile, Canyon, Course, Manifest, OWN_SHIP, Pilot, Ship, Slipway, Voyage, World, dock,
-    manifest::check_empty,
-    ship::position,
-    voyage::{Tick, look},
-    world::Land,
+    manifest::check_empty, riders::Riders, ship::position, voyage::Tick, world::Land,
 };
 
 struct Yard {
@@ -35,9 +34,17 @@ impl Yard {
     }
 
     fn stones(cells: impl IntoIterator<Item = [i32; 3]>) -> Self {
+        Self::of(cells.into_iter().map(|pos| (pos, "stone")))
+    }
+
+    fn of(cells: impl Iterator<Item = ([i32; 3], &'static str)>) -> Self {
         let mut table = BlockTable::vanilla();
-        let state = table.intern("stone").unwrap();
-        let cells = cells.into_iter().map(|pos| Cell { pos: pos.into(), state, payload: None });
+        let cell = |(pos, name): ([i32; 3], _)| Cell {
+            pos: pos.into(),
+            state: table.intern(name).unwrap(),
+            payload: None,
+        };
+        let cells = Vec::from_iter(cells.map(cell));
         Self::new(Build::new(cells, &table).unwrap(), table)
     }
 
@@ -53,10 +60,15 @@ impl Yard {
     }
 
     fn launch_over(&self, land: impl Land, seed: u64) -> Result<Voyage<'_>> {
+        self.launch_at(land, seed, None)
+    }
+
+    fn launch_at(&self, land: impl Land, seed: u64, pose: Option<Pose>) -> Result<Voyage<'_>> {
         let (mut world, slipway) = self.paste(land, seed);
         let pilot = Pilot::new(&self.ship, Course::new(&self.ship.plan, seed));
-        let id = slipway.launch(&mut world, &self.build, pilot.first_pose()?)?;
-        Voyage::new(world, id, pilot)
+        let id = slipway.launch(&mut world, &self.build, pose.unwrap_or(pilot.first_pose()?))?;
+        let riders = Riders::board(&mut world, id, &self.ship)?;
+        Voyage::new(world, id, pilot, riders)
     }
 
     fn launch(&self, seed: u64) -> Voyage<'_> {
@@ -155,7 +167,7 @@ fn the_ship_skims_between_half_a_block_and_two_blocks_over_the_floor() {
     let drop = Step::new(Vec3::y() * -4.0, Vec3::zeros(), &Limits::HARD_CAPS).unwrap();
     let skims = |&number: &u32| {
         voyage.sail(number..number + 1).unwrap();
-        let depth = look(&mut voyage.world, voyage.id, |collider, terrain, ship| {
+        let depth = voyage.world.look(voyage.id, |collider, terrain, ship| {
             Ok(4.0 * collider.sweep(&ship.stepping(drop), terrain).fraction())
         });
         (0.5..=2.0).contains(&depth.unwrap())
@@ -184,7 +196,9 @@ fn every_kind_of_build_hits_something_gets_on_and_lands() {
             let is_good = (1..60).contains(&blocked) && east > 300.0;
             assert!(is_good, "{kind} with seed {seed}: {blocked} contacts, {east} blocks east");
 
-            let corners = dock::land(&mut voyage.world, voyage.id).unwrap().corners(yard.ship.size);
+            let corners = dock::land(&mut voyage).unwrap().corners(yard.ship.size);
+            let aboard = dock::settle(&mut voyage, corners).unwrap();
+            assert_eq!(aboard.total(), 8, "{kind} with seed {seed}: {aboard:?}");
             let landed = voyage.world.sandbox.copy(&overworld(), corners[0], corners[1]).unwrap();
             let turn = |it: Cell| Cell { pos: [it.pos.z, it.pos.y, -it.pos.x].into(), ..it };
             let turned = Build::new(yard.build.cells().map(turn), &yard.table).unwrap();

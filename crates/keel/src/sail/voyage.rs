@@ -3,15 +3,14 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use keel_contact::{Aabb, Body, Collider, Overlap, Scene};
-use keel_model::{Pose, Step, Vec3};
+use keel_contact::Overlap;
+use keel_model::{Pose, Step};
 use keel_sandbox::overworld;
 use keel_server::CarrierId;
-use keel_voxel::ShapeKind;
 
 use super::{
     pilot::Pilot,
-    ship::position,
+    riders::Riders,
     world::{Passage, World},
 };
 
@@ -22,6 +21,7 @@ pub(super) struct Voyage<'a> {
     pub world: World,
     pub id: CarrierId,
     pub log: Log,
+    pub riders: Riders,
     pilot: Pilot<'a>,
 }
 
@@ -32,7 +32,7 @@ pub(super) struct Log {
     pub end: Pose,
     /// The ticks before which the game was restarted.
     pub restarts: Vec<usize>,
-    /// How many times the ship was shown to overlap nothing.
+    /// How many times the ship and its riders were shown to overlap nothing.
     pub overlap_checks: usize,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Tick {
     /// What the pilot asked for.
     pub step: Step,
     pub passage: Passage,
-    /// For the soundings and the steering.
+    /// For the soundings, the steering and the players' choice of keys.
     pub pilot_time: Duration,
     /// Sections of terrain that Keel had to index.
     pub sections_read: u64,
@@ -50,10 +50,10 @@ pub(super) struct Tick {
 
 impl<'a> Voyage<'a> {
     /// The voyage of a carrier that is in memory, with the chunks around it.
-    pub fn new(world: World, id: CarrierId, pilot: Pilot<'a>) -> Result<Self> {
+    pub fn new(world: World, id: CarrierId, pilot: Pilot<'a>, riders: Riders) -> Result<Self> {
         let end = *world.sandbox.server.carrier(id)?.pose();
         let log = Log { ticks: Vec::new(), end, restarts: Vec::new(), overlap_checks: 0 };
-        Ok(Self { world, id, log, pilot })
+        Ok(Self { world, id, log, riders, pilot })
     }
 
     /// Takes one step for each of `numbers`.
@@ -63,7 +63,7 @@ impl<'a> Voyage<'a> {
             let failed = || format!("the voyage failed at tick {number}");
             let tick = self.tick().with_context(failed)?;
             let is_due = self.log.ticks.len().is_multiple_of(TICKS_BETWEEN_CHECKS);
-            if is_due || tick.passage.hit.is_some() || numbers.peek().is_none() {
+            if is_due || tick.passage.is_blocked() || numbers.peek().is_none() {
                 self.check_clear().with_context(failed)?;
                 self.log.overlap_checks += 1;
             }
@@ -74,7 +74,9 @@ impl<'a> Voyage<'a> {
 
     /// Restarts the game, and waits until the ship is back in memory, exactly where it was.
     pub fn restart(mut self) -> Result<Self> {
-        self.world = self.world.restart()?;
+        // The players cannot look where they go while the ship is being loaded.
+        self.riders.stand_by(&mut self.world)?;
+        self.world = self.riders.restart(self.world)?;
         self.world.take(self.id, Step::STILL)?;
         ensure!(self.pose()? == self.log.end, "the ship came back at another pose");
         self.log.restarts.push(self.log.ticks.len());
@@ -84,29 +86,35 @@ impl<'a> Voyage<'a> {
     fn tick(&mut self) -> Result<Tick> {
         let (start, read_before) = (self.log.end, self.sections_read()?);
         let began = Instant::now();
-        let step = look(&mut self.world, self.id, |collider, terrain, _| {
-            self.pilot.steer(&start, collider, terrain)
-        })?;
+        let step = self
+            .world
+            .look(self.id, |collider, terrain, _| self.pilot.steer(&start, collider, terrain))?;
+        self.riders.steer(&mut self.world, self.id)?;
         let pilot_time = began.elapsed();
 
         let passage = self.world.take(self.id, step)?;
         self.log.end = self.pose()?;
         if let Some(hit) = &passage.hit {
-            self.pilot.struck(&self.log.end, hit);
+            self.pilot.struck(&self.log.end, hit.normal);
+        } else if let Some(rider) = passage.stopped_for {
+            let back = -step.translation().try_normalize(0.0).unwrap_or_default();
+            self.pilot.struck(&self.log.end, back);
+            self.riders.stopped_for(&mut self.world, rider)?;
         }
         let sections_read = self.sections_read()? - read_before;
         Ok(Tick { start, step, passage, pilot_time, sections_read })
     }
 
     fn check_clear(&mut self) -> Result<()> {
-        look(&mut self.world, self.id, |collider, terrain, ship| {
+        self.world.look(self.id, |collider, terrain, ship| {
             match collider.overlaps(ship, terrain)? {
                 [] => Ok(()),
                 [Overlap { cell, obstacle_cell, depth, .. }, ..] => {
                     bail!("cell {cell} is {depth} blocks deep in the terrain at {obstacle_cell}")
                 }
             }
-        })
+        })?;
+        self.riders.check_clear(&mut self.world)
     }
 
     fn pose(&self) -> Result<Pose> {
@@ -116,19 +124,4 @@ impl<'a> Voyage<'a> {
     fn sections_read(&self) -> Result<u64> {
         Ok(self.world.sandbox.game.dimension(&overworld())?.reads().sections)
     }
-}
-
-/// Lends the server's collider, a scene of the terrain alone, and the ship's body.
-pub(super) fn look<T>(
-    world: &mut World,
-    id: CarrierId,
-    ask: impl FnOnce(&mut Collider, &Scene, &Body) -> Result<T>,
-) -> Result<T> {
-    let (server, game) = (&mut world.sandbox.server, &world.sandbox.game);
-    let pivot = position(server.carrier(id)?.pose());
-    let around_pivot = Aabb::new(pivot - Vec3::repeat(0.5), pivot + Vec3::repeat(0.5))?;
-    server.query(game, &overworld(), around_pivot, ShapeKind::Collision, |collider, scene| {
-        let ship = scene.bodies.iter().find(|body| body.id == id.uuid);
-        ask(collider, &Scene { bodies: &[], ..*scene }, ship.context("the ship is not there")?)
-    })?
 }

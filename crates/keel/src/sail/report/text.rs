@@ -5,6 +5,7 @@ use std::fmt;
 use keel_voxel::BlockPos;
 
 use super::{Contact, Cost, Landed, Report};
+use crate::sail::riders::{Muster, Roll};
 
 /// The text lists this many contacts. The JSON has them all.
 const CONTACTS_SHOWN: usize = 5;
@@ -15,17 +16,26 @@ impl Report<'_> {
         let Self { distance, progress, turned_degrees, pose_hash, .. } = self;
         let Self { items_before, items_after, cells_after, .. } = self;
         writeln!(f, "Ship      {cells} cells and {items_before} items, {x} x {y} x {z}")?;
+        let Roll { boarded, aboard, put_ashore, cargo_items } = self.riders;
+        match boarded.total() {
+            0 => writeln!(f, "Riders    none; the build has nowhere to stand")?,
+            _ => writeln!(f, "Riders    {boarded}")?,
+        }
         writeln!(
             f,
             "Voyage    {distance:.0} blocks in {ticks} ticks, ending {progress:.0} to the east"
         )?;
         writeln!(f, "Turns     {turned_degrees:.0}° in all")?;
-        writeln!(f, "Contacts  {blocked_ticks}")?;
+        let contacts = self.contacts.len();
+        writeln!(f, "Contacts  {contacts}")?;
         for contact in self.contacts.iter().take(CONTACTS_SHOWN) {
             writeln!(f, "  {contact}")?;
         }
-        if *blocked_ticks > CONTACTS_SHOWN {
-            writeln!(f, "  and {} more", blocked_ticks - CONTACTS_SHOWN)?;
+        if contacts > CONTACTS_SHOWN {
+            writeln!(f, "  and {} more", contacts - CONTACTS_SHOWN)?;
+        }
+        if *blocked_ticks > contacts {
+            writeln!(f, "Stops     {}, so as not to crush a rider", blocked_ticks - contacts)?;
         }
         writeln!(f, "Overlaps  none in {overlap_checks} checks")?;
         for tick in self.restart_ticks {
@@ -36,7 +46,13 @@ impl Report<'_> {
             Some(landing) => writeln!(f, "Landing   {landing}")?,
             None => writeln!(f, "Landing   none; the ship is still a carrier")?,
         }
-        writeln!(f, "Counted   {cells_after} cells and {items_after} items")
+        if boarded.total() > 0 {
+            writeln!(f, "Aboard    {aboard}")?;
+        }
+        if *put_ashore > 0 {
+            writeln!(f, "Ashore    {put_ashore}, for being in the ship's way")?;
+        }
+        writeln!(f, "Counted   {cells_after} cells, {items_after} items and {cargo_items} of cargo")
     }
 
     fn write_costs(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -46,18 +62,18 @@ impl Report<'_> {
             "Cost", "ticks", "median µs", "p99 µs", "max µs", "total ms"
         )?;
         for (label, cost) in [
-            ("Keel, every tick", self.all),
+            ("Every tick", self.all),
             ("  over known terrain", self.steady),
-            ("    the server alone", self.steady_sweep),
+            ("    moving the ship", self.steady_sweep),
             ("  reaching new terrain", self.reading),
-            ("The sandbox", self.sandbox),
+            ("Generating terrain", self.generation),
         ] {
             writeln!(f, "{label:<23}{cost}")?;
         }
         let sections = self.sections_read;
-        writeln!(f, "\nKeel's tick is the pilot's soundings and steering, and the server's tick.")?;
+        writeln!(f, "\nA tick is all that the game does, but for generating terrain: steering,")?;
+        writeln!(f, "moving the ship with its riders, their own moves, and keeping chunks.")?;
         writeln!(f, "Reaching new terrain includes indexing {sections} sections.")?;
-        writeln!(f, "The sandbox's own time is mostly for generating chunks.")?;
         if cfg!(debug_assertions) {
             writeln!(f, "This is a debug build. Build with --release to see the real cost.")?;
         }
@@ -81,6 +97,13 @@ impl fmt::Display for Landed<'_> {
             Some(cause) => write!(f, "unturned because {}", cause.escape_debug()),
             None => write!(f, "turned by {}°", self.turned_degrees),
         }
+    }
+}
+
+impl fmt::Display for Muster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { players, mobs, cargo } = self;
+        write!(f, "{} (players {players}, mobs {mobs}, stacks of cargo {cargo})", self.total())
     }
 }
 
