@@ -2,6 +2,7 @@
 
 mod codec;
 mod contact;
+mod draw;
 mod heap;
 mod inside;
 mod parry;
@@ -66,6 +67,7 @@ enum Suite {
     Inside,
     Terrain,
     Tracking,
+    Draw,
 }
 
 /// The build that a run measures.
@@ -108,6 +110,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         }
         if args.suite.is_none_or(|suite| suite == Suite::Tracking) {
             tracking::run(&subject, args.seed, &mut report)?;
+        }
+        if args.suite.is_none_or(|suite| suite == Suite::Draw) {
+            draw::run(&subject, args.seed, &mut report)?;
         }
         report.finish()?;
     }
