@@ -112,6 +112,7 @@ mod tests {
             ("keel-server", "keel-store", true),
             ("keel-client", "keel-builds", true),
             ("keel", "keel-client", true),
+            ("keel-acceptance", "keel-oracle", true),
             ("keel-voxel", "keel-model", false),
             ("keel-contact", "keel-store", false),
             ("keel-server", "keel-terrain", false),

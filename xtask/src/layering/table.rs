@@ -77,8 +77,9 @@ pub(super) const LAYERS: &[Layer] = &[
     layer("keel-client", &["keel-draw", "keel-sandbox"], &[]),
     application("keel"),
     layer("keel-crash", &["keel-sandbox"], &[]),
-    layer("keel-acceptance", &["keel-sandbox", ORACLE], &[]),
+    // Below the applications, which may use every row above them but must not ship the oracle.
     layer(ORACLE, &[], &[]),
+    layer("keel-acceptance", &["keel-sandbox", ORACLE], &[]),
     application("xtask"),
 ];
 

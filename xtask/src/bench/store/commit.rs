@@ -3,9 +3,8 @@
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
-use bytes::Bytes;
 use keel_builds::BlockTable;
-use keel_model::{Carrier, Identity, Limits, Pose, Step, Uuid, Vec3};
+use keel_model::{Bytes, Carrier, Identity, Limits, Pose, Step, Uuid, Vec3};
 use keel_residency::ChunkStatus;
 use keel_sandbox::{Options, Sandbox, overworld};
 use keel_server::Host;
