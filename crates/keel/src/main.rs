@@ -6,6 +6,7 @@ mod inspect;
 mod output;
 mod probe;
 mod sail;
+mod serve;
 mod store;
 
 use std::{
@@ -21,6 +22,8 @@ use clap::Parser;
 enum Command {
     /// Assemble a build, steer it through a canyon across a restart, land it, and show the cost
     Sail(sail::Args),
+    /// Host a saved world for players who join over TCP
+    Serve(serve::Args),
     /// Show what a structure file holds
     Inspect(inspect::Args),
     /// Write a structure file as .nbt or .schem
@@ -36,6 +39,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Sail(args) => sail::run(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Store(command) => store::run(&command),
