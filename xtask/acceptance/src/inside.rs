@@ -1,4 +1,9 @@
 //! The fixtures of inside-block shapes, each on every kind of entity, at block (0, 0, 0).
+//!
+//! They are single ticks of the server's sweep, which no mode changes. What a client adds to them
+//! is in [`predicted`].
+
+mod predicted;
 
 use std::sync::{
     Arc,
@@ -6,7 +11,7 @@ use std::sync::{
 };
 
 use anyhow::{Context, Result, ensure};
-use keel_sandbox::{Entity, Kind, overworld};
+use keel_sandbox::{Entity, Kind, Sandbox, overworld};
 use keel_server::{
     adapters::Stack,
     inside::{
@@ -14,13 +19,11 @@ use keel_server::{
         ProviderId, Providers, Query, ReadRefused, Reader, Shapes, Stale, Sweep,
     },
     model::{Uuid, Vec3},
+    store::SimulatedDisk,
     voxel::{BlockPos, StateId, Unavailable},
 };
 
-use crate::{
-    matrix::Scenario,
-    stage::{Stage, expect},
-};
+use crate::{checks::expect, matrix::Scenario, world};
 
 const CENTRE: [f64; 3] = [0.5, 0.25, 0.5];
 const BLOCK: (bool, bool) = (true, false);
@@ -56,10 +59,10 @@ pub(crate) fn scenarios() -> Vec<Scenario> {
     ];
     let each = |(fixture, play): (&'static str, fn(&Kind) -> Result<()>)| {
         kinds.clone().map(|(name, kind)| {
-            Scenario::new(format!("inside/{fixture}/{name}"), move || play(&kind))
+            Scenario::direct(format!("inside/{fixture}/{name}"), move || play(&kind))
         })
     };
-    fixtures.into_iter().flat_map(each).collect()
+    fixtures.into_iter().flat_map(each).chain(predicted::scenarios()).collect()
 }
 
 #[derive(Clone)]
@@ -105,45 +108,51 @@ impl Providers for Provider {
     }
 }
 
+/// Has a provider give this answer for a block, and counts its queries.
+fn provide(sandbox: &mut Sandbox, block: &str, answer: Answer) -> Result<Arc<AtomicUsize>> {
+    let queries = Arc::<AtomicUsize>::default();
+    if !matches!(answer, Answer::Default) {
+        let state = sandbox.state(block)?;
+        sandbox.inside.shapes.register(Capability::SUPPORTED, &[state])?;
+        sandbox.inside.providers = Box::new(Provider(answer, queries.clone()));
+    }
+    Ok(queries)
+}
+
 /// One entity at rest beside one block.
 struct Trial {
-    stage: Stage,
+    sandbox: Sandbox,
     id: Uuid,
     queries: Arc<AtomicUsize>,
 }
 
 impl Trial {
     fn new(kind: &Kind, block: &str, answer: Answer, feet: [f64; 3]) -> Result<Self> {
-        let (mut stage, queries) = (Stage::new()?, Arc::<AtomicUsize>::default());
-        stage.set([0; 3], block)?;
-        let sandbox = &mut stage.sandbox;
-        if !matches!(answer, Answer::Default) {
-            let state = sandbox.state(block)?;
-            sandbox.inside.shapes.register(Capability::SUPPORTED, &[state])?;
-            sandbox.inside.providers = Box::new(Provider(answer, queries.clone()));
-        }
+        let mut sandbox = world::open(&SimulatedDisk::new(1))?;
+        world::set(&mut sandbox, [0; 3], block)?;
+        let queries = provide(&mut sandbox, block, answer)?;
         let id = match kind {
             Kind::Player => {
                 sandbox.join(Uuid::max(), &overworld(), feet.into()).map(|()| Uuid::max())?
             }
             _ => sandbox.game.spawn(&overworld(), kind.clone(), feet.into(), Vec3::zeros())?,
         };
-        Ok(Self { stage, id, queries })
+        Ok(Self { sandbox, id, queries })
     }
 
     /// Whether each of the tick's contacts was with the block, and with the fluid.
     fn tick(&mut self) -> Result<Vec<(bool, bool)>> {
-        self.stage.sandbox.tick()?;
-        let contacts = self.stage.sandbox.inside.contacts().iter();
+        self.sandbox.tick()?;
+        let contacts = self.sandbox.inside.contacts().iter();
         Ok(contacts.map(|(_, it)| (it.block.is_some(), it.fluid.is_some())).collect())
     }
 
     fn entity(&self) -> Result<&Entity> {
-        Ok(self.stage.sandbox.game.entity(self.id).context("the entity is gone")?.1)
+        Ok(self.sandbox.game.entity(self.id).context("the entity is gone")?.1)
     }
 
     fn put_at(&mut self, feet: [f64; 3]) -> Result<()> {
-        Ok(self.stage.sandbox.game.teleport(self.id, &overworld(), feet.into())?)
+        Ok(self.sandbox.game.teleport(self.id, &overworld(), feet.into())?)
     }
 }
 
@@ -250,8 +259,8 @@ fn effects_and_empty(kind: &Kind) -> Result<()> {
     }
     // Neither fluids nor a fire that already burns depend on a block's shape.
     let mut trial = Trial::new(kind, "powder_snow", Answer::Empty, [4.5, 0.25, 0.5])?;
-    trial.stage.set([4, 0, 0], "lava")?;
-    trial.stage.set([8, 0, 0], "water")?;
+    world::set(&mut trial.sandbox, [4, 0, 0], "lava")?;
+    world::set(&mut trial.sandbox, [8, 0, 0], "water")?;
     for (x, fire_ticks) in [(4.5, 300), (0.5, 299), (8.5, 0)] {
         trial.put_at([x, 0.25, 0.5])?;
         trial.tick()?;

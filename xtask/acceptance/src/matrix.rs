@@ -8,6 +8,10 @@ use crate::{inside, scene};
 pub enum Mode {
     /// In the player's own process.
     Integrated,
+    /// The same, with guests over TCP.
+    Lan,
+    /// With every player over TCP.
+    Dedicated,
 }
 
 impl Mode {
@@ -15,6 +19,8 @@ impl Mode {
     pub fn name(self) -> &'static str {
         match self {
             Self::Integrated => "integrated",
+            Self::Lan => "lan",
+            Self::Dedicated => "dedicated",
         }
     }
 }
@@ -42,27 +48,39 @@ pub struct Line {
 }
 
 pub(crate) struct Scenario {
-    pub name: String,
-    pub play: Box<dyn Fn() -> Result<()>>,
+    name: String,
+    modes: &'static [Mode],
+    play: Box<dyn Fn(Mode) -> Result<()>>,
 }
 
 impl Scenario {
-    pub fn new(name: impl Into<String>, play: impl Fn() -> Result<()> + 'static) -> Self {
-        Self { name: name.into(), play: Box::new(play) }
+    /// One that is played in every mode.
+    pub fn new(name: impl Into<String>, play: impl Fn(Mode) -> Result<()> + 'static) -> Self {
+        let modes = &[Mode::Integrated, Mode::Lan, Mode::Dedicated];
+        Self { name: name.into(), modes, play: Box::new(play) }
+    }
+
+    /// One that calls the server in its own process, and has no client.
+    pub fn direct(name: String, play: impl Fn() -> Result<()> + 'static) -> Self {
+        Self { modes: &[Mode::Integrated], ..Self::new(name, move |_| play()) }
     }
 }
 
-/// Plays each scenario whose name contains `filter`.
+/// Plays each scenario whose name contains `filter`, in each of its modes.
 pub fn play_matrix(filter: &str) -> impl Iterator<Item = Line> {
     let scenarios = scene::scenarios().into_iter().chain(inside::scenarios());
-    scenarios.filter(move |it| it.name.contains(filter)).map(|Scenario { name, play }| {
-        let cause = play().err().map(|error| format!("{error:#}"));
-        Line {
-            scenario: name,
-            mode: Mode::Integrated,
-            caller: "native",
-            passed: cause.is_none(),
-            cause,
-        }
-    })
+    scenarios.filter(move |it| it.name.contains(filter)).flat_map(
+        |Scenario { name, modes, play }| {
+            modes.iter().map(move |&mode| {
+                let cause = play(mode).err().map(|error| format!("{error:#}"));
+                Line {
+                    scenario: name.clone(),
+                    mode,
+                    caller: "native",
+                    passed: cause.is_none(),
+                    cause,
+                }
+            })
+        },
+    )
 }

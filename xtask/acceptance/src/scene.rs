@@ -1,40 +1,50 @@
-//! Two cells at (10, 64, 10), one of them a counter, and all that is done to them.
+//! Two cells at (10, 64, 10), one of them a counter, and what a captain can do with them.
 
-use anyhow::{Context, Result, ensure};
-use keel_sandbox::overworld;
+mod mishaps;
+mod motion;
+
+use anyhow::{Context, Result};
+use keel_sandbox::{
+    net::{Helm, Reply, Request, RequestId},
+    overworld,
+};
 use keel_server::{
-    Assembly, Caller, CarrierId, Content, End, Refusal, Selection,
+    CarrierId, Content, End, Motion, Refusal, Selection,
     adapters::{Contents, Holdings},
-    model::{Carrier, Cell, Limits, Pose, Step, Uuid, Vec3},
-    residency::Pause,
-    voxel::{BlockPos, ChunkPos, ShapeKind},
+    model::{Carrier, Cell, Vec3},
+    voxel::BlockPos,
 };
 
 use crate::{
+    Mode,
+    checks::{expect, expect_near},
     matrix::Scenario,
-    stage::{Stage, expect, expect_near},
+    stage::Stage,
 };
 
 const HOME: [[i32; 3]; 2] = [[10, 64, 10], [11, 64, 10]];
 const TURNED: [[i32; 3]; 2] = [[10, 64, 9], [10, 64, 8]];
-const PLAYER: Uuid = Uuid::from_u128(1);
+const ABOARD: [f64; 3] = [10.5, 65.0, 10.5];
+const EAST: Helm = helm(1.0, 0.0);
+const FIVE_DEGREES: Helm = helm(0.0, 5.0);
 
 pub(crate) fn scenarios() -> Vec<Scenario> {
-    let scenarios: [(&str, fn(Scene) -> Result<()>); 12] = [
-        ("quarter-turn", quarter_turn),
-        ("counter", counter),
-        ("restart", restart),
-        ("wall", wall),
-        ("ray-through-gap", ray_through_gap),
-        ("obstacle-in-mid-turn", obstacle_in_mid_turn),
-        ("disassembly", |scene| scene.refuse_then_land()),
-        ("ticket-refusal", ticket_refusal),
-        ("disconnect", disconnect),
-        ("parked-dimension", parked_dimension),
-        ("crash-recovery", crash_recovery),
-        ("invalid-motion", invalid_motion),
+    let scenarios: [(&str, fn(Mode) -> Result<Stage>); 13] = [
+        ("quarter-turn", motion::quarter_turn),
+        ("counter", motion::counter),
+        ("restart", mishaps::restart),
+        ("late-join", mishaps::late_join),
+        ("wall", motion::wall),
+        ("ray-through-gap", motion::ray_through_gap),
+        ("obstacle-in-mid-turn", motion::obstacle_in_mid_turn),
+        ("disassembly", |mode| Scene::new(mode)?.refuse_then_land()),
+        ("ticket-refusal", mishaps::ticket_refusal),
+        ("disconnect", mishaps::disconnect),
+        ("parked-dimension", mishaps::parked_dimension),
+        ("crash-recovery", mishaps::crash_recovery),
+        ("invalid-motion", motion::invalid_motion),
     ];
-    scenarios.map(|(name, play)| Scenario::new(name, move || play(Scene::new()?))).into()
+    scenarios.map(|(name, play)| Scenario::new(name, move |mode| play(mode)?.agree())).into()
 }
 
 struct Scene {
@@ -42,60 +52,62 @@ struct Scene {
     id: CarrierId,
 }
 
-fn east() -> Result<Step> {
-    Ok(Step::new(Vec3::x(), Vec3::zeros(), &Limits::DEFAULT)?)
-}
-
-fn five_degrees() -> Result<Step> {
-    Ok(Step::new(Vec3::zeros(), Vec3::y() * 5_f64.to_radians(), &Limits::DEFAULT)?)
-}
-
-fn assemble(stage: &mut Stage, blocks: &[[i32; 3]]) -> Result<CarrierId> {
-    let selection = Selection::List(blocks.iter().map(|&pos| pos.into()).collect());
-    let (origin, pivot) = (Some(blocks[0].into()), Some(Vec3::zeros()));
-    let assembly = Assembly { origin, pivot, ..Assembly::new(overworld(), selection) };
-    Ok(stage.sandbox.server.assemble(&mut stage.sandbox.game, Caller::Game, &assembly)?)
+const fn helm(east: f64, turn_degrees: f64) -> Helm {
+    Helm { velocity: Vec3::new(east, 0.0, 0.0), in_world_axes: true, turn_degrees }
 }
 
 fn build(stage: &mut Stage) -> Result<()> {
-    let counter = stage.sandbox.state("keel:counter")?;
-    let payload = stage
-        .sandbox
-        .game
-        .catalog()
-        .payload(counter, &Holdings { count: 40, ..Holdings::default() })?;
-    stage.sandbox.set_block(
-        &overworld(),
-        HOME[0].into(),
-        Some(Cell::new(counter).with_payload(payload)),
-    )?;
+    let (sandbox, holdings) = (stage.sandbox(), Holdings { count: 40, ..Holdings::default() });
+    let counter = sandbox.state("keel:counter")?;
+    let cell = Cell::new(counter).with_payload(sandbox.game.catalog().payload(counter, &holdings)?);
+    sandbox.set_block(&overworld(), HOME[0].into(), Some(cell))?;
     stage.set(HOME[1], "stone")
 }
 
 fn world_cells(stage: &mut Stage, blocks: &[[i32; 3]]) -> Result<Vec<Cell>> {
-    let cells = blocks.iter().map(|&pos| stage.sandbox.block(&overworld(), pos.into()));
+    let cells = blocks.iter().map(|&pos| stage.sandbox().block(&overworld(), pos.into()));
     Ok(cells.filter_map(Result::transpose).collect::<Result<_, _>>()?)
 }
 
 fn world_count(stage: &mut Stage, pos: [i32; 3]) -> Result<i64> {
     let cell = world_cells(stage, &[pos])?.pop().context("there is no counter")?;
-    Ok(stage.sandbox.game.catalog().read(cell.state, &cell.payload.unwrap_or_default())?.count)
+    Ok(stage.sandbox().game.catalog().read(cell.state, &cell.payload.unwrap_or_default())?.count)
 }
 
 impl Scene {
-    fn new() -> Result<Self> {
-        let mut stage = Stage::new()?;
+    /// After the carrier's first tick.
+    fn new(mode: Mode) -> Result<Self> {
+        let mut stage = Stage::new(mode)?;
         build(&mut stage)?;
-        Ok(Self { id: assemble(&mut stage, &HOME)?, stage })
+        Self::assemble(stage, &HOME)
+    }
+
+    fn assemble(stage: Stage, blocks: &[[i32; 3]]) -> Result<Self> {
+        let (mut scene, request) = Self::begin(stage, blocks)?;
+        expect(scene.stage.answer(request)?, Ok(Reply::Assembled(scene.id)))?;
+        Ok(scene)
+    }
+
+    /// Before the carrier's first tick, which brings the answer to the request.
+    fn begin(mut stage: Stage, blocks: &[[i32; 3]]) -> Result<(Self, RequestId)> {
+        let selection = Selection::List(blocks.iter().map(|&pos| pos.into()).collect());
+        let (origin, pivot) = (Some(blocks[0].into()), Some(Vec3::zeros()));
+        let request = stage.deliver(Request::Assemble { selection, origin, pivot })?;
+        let id = stage.sandbox().server.carriers().pop().context("nothing was assembled")?;
+        Ok((Self { stage, id }, request))
     }
 
     fn carrier(&self) -> Result<&Carrier> {
-        Ok(self.stage.sandbox.server.carrier(self.id)?)
+        Ok(self.stage.hub().sandbox.server.carrier(self.id)?)
     }
 
     fn count(&self) -> Result<i64> {
-        let rules = <dyn Content>::rules(self.stage.sandbox.game.catalog());
-        Ok(rules.view(self.carrier()?).holdings(BlockPos::default())?.count)
+        self.count_of(self.carrier()?)
+    }
+
+    fn count_of(&self, carrier: &Carrier) -> Result<i64> {
+        let rules = <dyn Content>::rules(self.stage.hub().sandbox.game.catalog());
+        Ok(rules.view(carrier).holdings(BlockPos::default())?.count)
     }
 
     fn expect_origins(&self, origins: [[i32; 3]; 2]) -> Result<()> {
@@ -105,203 +117,49 @@ impl Scene {
         expect_near(pose.world_from_local(Vec3::x()), origins[1].map(f64::from))
     }
 
+    /// The captain holds the helm for one tick.
+    fn step(&mut self, helm: Helm) -> Result<Motion> {
+        self.stage.request(Request::Steer(self.id, helm))?;
+        let motion = self.stage.tick()?.motions.pop().context("the step has no report")?;
+        self.stage.request(Request::ReleaseHelm)?;
+        Ok(motion)
+    }
+
+    fn sail(&mut self, helm: Helm, steps: usize) -> Result<()> {
+        (0..steps).try_for_each(|_| expect(self.step(helm)?.end, End::Clear))
+    }
+
     fn turn(&mut self) -> Result<()> {
-        (0..18)
-            .try_for_each(|_| expect(self.stage.drive(self.id, five_degrees()?)?.end, End::Clear))
+        self.sail(FIVE_DEGREES, 18)
     }
 
-    fn land(&mut self) -> Result<(), Refusal> {
-        let sandbox = &mut self.stage.sandbox;
-        sandbox.server.disassemble(&mut sandbox.game, Caller::Game, self.id).map(drop)
-    }
-
-    fn tick(&mut self) -> Result<()> {
-        Ok(self.stage.sandbox.tick().map(drop)?)
+    /// Asks for a disassembly that must be refused, and write nothing.
+    fn expect_refusal(&mut self, refusal: Refusal) -> Result<()> {
+        self.stage.sandbox().save()?;
+        let before = (self.carrier().ok().cloned(), world_cells(&mut self.stage, &TURNED)?);
+        let request = self.stage.deliver(Request::Disassemble(self.id))?;
+        expect((self.carrier().ok().cloned(), world_cells(&mut self.stage, &TURNED)?), before)?;
+        expect(self.stage.sandbox().server.store().has_work(), false)?;
+        expect(self.stage.answer(request)?, Err(refusal.to_string()))
     }
 
     /// How every mishap ends: the scene must still work.
-    fn refuse_then_land(mut self) -> Result<()> {
+    fn refuse_then_land(mut self) -> Result<Stage> {
         self.turn()?;
         self.stage.set(TURNED[1], "dirt")?;
-        self.stage.sandbox.save()?;
-        let (carried, dirt) = (self.carrier()?.clone(), world_cells(&mut self.stage, &TURNED)?);
-        expect(self.land(), Err(Refusal::Occupied(TURNED[1].into())))?;
-        expect((self.carrier()?, self.stage.sandbox.server.store().has_work()), (&carried, false))?;
-        expect(world_cells(&mut self.stage, &TURNED)?, dirt)?;
+        self.expect_refusal(Refusal::Occupied(TURNED[1].into()))?;
+        self.stage.agree()?;
 
-        self.stage.sandbox.set_block(&overworld(), TURNED[1].into(), None)?;
+        self.stage.sandbox().set_block(&overworld(), TURNED[1].into(), None)?;
         let count = self.count()?;
-        self.land()?;
-        expect(
-            (world_cells(&mut self.stage, &TURNED)?.len(), self.stage.sandbox.server.carriers()),
-            (2, vec![]),
-        )?;
-        self.tick()?;
+        let request = self.stage.deliver(Request::Disassemble(self.id))?;
+        expect(world_cells(&mut self.stage, &TURNED)?.len(), 2)?;
+        expect(self.stage.sandbox().server.carriers(), vec![])?;
+        self.stage.tick()?;
         expect(world_count(&mut self.stage, TURNED[0])?, count + 1)?;
+        expect(self.stage.answer(request)?, Ok(Reply::Done))?;
 
-        self.stage.sandbox.save()?;
-        expect(self.land(), Err(Refusal::StaleCarrier))?;
-        expect(self.stage.sandbox.server.store().has_work(), false)
+        self.expect_refusal(Refusal::StaleCarrier)?;
+        Ok(self.stage)
     }
-}
-
-fn quarter_turn(mut scene: Scene) -> Result<()> {
-    scene.expect_origins(HOME)?;
-    scene.turn()?;
-    scene.expect_origins([[10, 64, 10], [10, 64, 9]])
-}
-
-fn counter(mut scene: Scene) -> Result<()> {
-    let reads =
-        |scene: &Scene| scene.stage.sandbox.game.dimension(&overworld()).map(|it| it.reads());
-    let before = reads(&scene)?;
-    scene.tick()?;
-    // A ticker that was left in the world would have read its block.
-    expect((scene.count()?, reads(&scene)?), (41, before))?;
-    scene.stage.sandbox.game.dimension_mut(&overworld())?.halt(ChunkPos::new(0, 0), true);
-    scene.tick()?;
-    expect(scene.count()?, 41)
-}
-
-fn restart(mut scene: Scene) -> Result<()> {
-    scene.turn()?;
-    let (saved, Scene { stage, id }) = (scene.carrier()?.clone(), scene);
-    stage.sandbox.close()?;
-    let stage = Stage::open(stage.disk.power_cut())?;
-    let sandbox = &stage.sandbox;
-    expect(
-        sandbox.server.store().load_carrier(id.uuid, sandbox.game.catalog(), &|_| true)?,
-        saved.clone(),
-    )?;
-    let mut scene = Scene { stage, id };
-    scene.tick()?;
-    expect((scene.count()?, scene.carrier()?.pose()), (40 + 18 + 1, saved.pose()))
-}
-
-fn wall(mut scene: Scene) -> Result<()> {
-    scene.stage.set([13, 64, 10], "stone")?;
-    scene.stage.sandbox.join(PLAYER, &overworld(), Vec3::new(10.5, 65.0, 10.5))?;
-    for fraction in [1.0, 0.0] {
-        let motion = scene.stage.drive(scene.id, east()?)?;
-        expect(
-            (motion.fraction, matches!(motion.end, End::Blocked(_))),
-            (fraction, fraction == 0.0),
-        )?;
-        expect(scene.carrier()?.pose().world_from_local(Vec3::x() * 2.0).x, 13.0)?;
-        let (_, player) = scene.stage.sandbox.game.entity(PLAYER).context("the player is gone")?;
-        expect(player.feet(), Vec3::new(11.5, 65.0, 10.5))?;
-    }
-    Ok(())
-}
-
-fn ray_through_gap(Scene { mut stage, .. }: Scene) -> Result<()> {
-    let ends = [[0, 64, 0], [2, 64, 0]];
-    ends.into_iter().try_for_each(|pos| stage.set(pos, "stone"))?;
-    assemble(&mut stage, &ends)?;
-    for (x, cell) in [(0.5, Some(0)), (1.5, None), (2.5, Some(2))] {
-        let (from, to, sandbox) =
-            (Vec3::new(x, 66.0, 0.5), Vec3::new(x, 60.0, 0.5), &mut stage.sandbox);
-        let aim =
-            sandbox.server.cast_ray(&sandbox.game, &overworld(), from, to, ShapeKind::Collision)?;
-        expect(aim.map(|aim| aim.hit.cell.x), cell)?;
-    }
-    Ok(())
-}
-
-/// The far corner swings out furthest half way through the step, and there a wall is.
-fn obstacle_in_mid_turn(Scene { mut stage, id }: Scene) -> Result<()> {
-    let (radius, heading) = (5_f64.sqrt(), 0.5_f64.atan() - 2.5_f64.to_radians());
-    let rotation = keel_server::model::Rotation::from_turn(Vec3::y() * heading)?;
-    let start = Pose::new(Vec3::new(13.0 - radius + 1e-3, 64.0, 10.5), Vec3::zeros(), rotation)?;
-    stage.set([13, 64, 10], "stone")?;
-    // A transfer is refused where there is overlap, so these show that both ends are clear.
-    for pose in [start.advanced(&five_degrees()?, 1.0)?, start] {
-        stage.sandbox.server.transfer(
-            &mut stage.sandbox.game,
-            Caller::Game,
-            id,
-            &overworld(),
-            pose,
-        )?;
-    }
-    let motion = stage.drive(id, five_degrees()?)?;
-    ensure!(matches!(motion.end, End::Blocked(_)) && motion.fraction < 0.5, "{motion:?}");
-    Ok(())
-}
-
-fn ticket_refusal(mut scene: Scene) -> Result<()> {
-    let next = ChunkPos::new(1, 0);
-    scene.stage.sandbox.game.dimension_mut(&overworld())?.refuse_tickets([next.into()]);
-    (0..2).try_for_each(|_| expect(scene.stage.drive(scene.id, east()?)?.end, End::Clear))?;
-    let before = scene.carrier()?.clone();
-    expect(scene.stage.drive(scene.id, east()?)?.end, End::Paused(Pause::TicketRefused(next)))?;
-    expect(scene.carrier()?, &before)?;
-    scene.stage.sandbox.game.dimension_mut(&overworld())?.refuse_tickets([]);
-    let west = Step::new(-Vec3::x(), Vec3::zeros(), &Limits::DEFAULT)?;
-    (0..2).try_for_each(|_| expect(scene.stage.drive(scene.id, west)?.end, End::Clear))?;
-    scene.refuse_then_land()
-}
-
-fn disconnect(mut scene: Scene) -> Result<()> {
-    let sandbox = &mut scene.stage.sandbox;
-    sandbox.join(PLAYER, &overworld(), Vec3::new(10.5, 65.0, 10.5))?;
-    sandbox.server.drive(&sandbox.game, Caller::Actor(PLAYER), scene.id, Step::STILL)?;
-    sandbox.leave(PLAYER)?;
-    (0..200).try_for_each(|_| scene.tick())?;
-    expect(scene.count()?, 240)?;
-    scene.expect_origins(HOME)?;
-    scene.refuse_then_land()
-}
-
-fn parked_dimension(mut scene: Scene) -> Result<()> {
-    scene.tick()?;
-    scene.stage.sandbox.park(&overworld())?;
-    (0..20).try_for_each(|_| scene.tick())?;
-    ensure!(scene.land().is_err(), "it landed in a parked dimension");
-    let mut scene = Scene { stage: Stage::open(scene.stage.disk.power_cut())?, ..scene };
-    scene.tick()?;
-    expect(scene.count()?, 42)?;
-    scene.refuse_then_land()
-}
-
-/// Cuts the power after each tick of the assembly's way to the disk.
-fn crash_recovery(_: Scene) -> Result<()> {
-    let mut outcomes = [0; 2];
-    for ticks in 0..8 {
-        let mut stage = Stage::new()?;
-        build(&mut stage)?;
-        stage.sandbox.save()?;
-        let id = assemble(&mut stage, &HOME)?;
-        (0..ticks).try_for_each(|_| stage.sandbox.tick().map(drop))?;
-
-        let mut stage = Stage::open(stage.disk.power_cut())?;
-        let (ashore, aboard) =
-            (world_cells(&mut stage, &HOME)?.len(), stage.sandbox.server.carriers());
-        outcomes[aboard.len().min(1)] += 1;
-        expect(
-            (ashore, aboard.clone()),
-            if aboard.is_empty() { (2, vec![]) } else { (0, vec![id]) },
-        )?;
-        let id = if aboard.is_empty() { assemble(&mut stage, &HOME)? } else { id };
-        let mut scene = Scene { stage, id };
-        scene.tick()?;
-        scene.refuse_then_land()?;
-    }
-    ensure!(!outcomes.contains(&0), "the cuts all fell on one side of the commit: {outcomes:?}");
-    Ok(())
-}
-
-fn invalid_motion(mut scene: Scene) -> Result<()> {
-    let (nowhere, raised) = (Vec3::zeros(), &Limits::HARD_CAPS);
-    ensure!(Step::new(Vec3::repeat(f64::NAN), nowhere, raised).is_err(), "NaN made a step");
-    for (translation, turn) in
-        [(Vec3::x() * 1.01, nowhere), (nowhere, Vec3::y() * 5.1_f64.to_radians())]
-    {
-        let driven = scene.stage.drive(scene.id, Step::new(translation, turn, raised)?);
-        ensure!(driven.is_err(), "a step over the limit was taken");
-        scene.tick()?;
-        scene.expect_origins(HOME)?;
-    }
-    expect(scene.stage.drive(scene.id, east()?)?.end, End::Clear)?;
-    scene.expect_origins([[11, 64, 10], [12, 64, 10]])
 }

@@ -1,12 +1,17 @@
 //! The whole matrix, and short soaks.
 
-use keel_acceptance::{play_matrix, soak};
+use keel_acceptance::{Mode, play_matrix, soak};
 use keel_builds::{BlockTable, Build, Cell, OutputFormat};
 
 #[test]
 fn every_scenario_passes() {
     let (passed, failed): (Vec<_>, Vec<_>) = play_matrix("").partition(|line| line.passed);
-    assert!(failed.is_empty() && !passed.is_empty(), "{failed:#?}");
+    assert!(failed.is_empty(), "{failed:#?}");
+    for name in ["late-join", "disconnect", "ticket-refusal", "parked-dimension", "crash-recovery"]
+    {
+        let modes = passed.iter().filter(|line| line.scenario == name).map(|line| line.mode);
+        assert_eq!(Vec::from_iter(modes), [Mode::Integrated, Mode::Lan, Mode::Dedicated]);
+    }
 }
 
 const SHORT: soak::Settings = soak::Settings {
