@@ -82,6 +82,7 @@ macro_rules! table {
 }
 
 table!(Network sets HubOptions {
+    max_players: Count<0, 65_536>,
     max_connections: Count<1, 65_536>,
     connections_per_address: Count<1, 65_536>,
     handshake_ticks: Count<20>,
