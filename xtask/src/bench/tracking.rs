@@ -1,5 +1,7 @@
 //! What tracking costs in bytes, and in the server's time.
 
+mod loopback;
+
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -228,5 +230,7 @@ pub(super) fn run(subject: &Subject, seed: u64, report: &mut Report) -> Result<(
         let [time] = crowds(subject, [200], rounds)?;
         let note = format!("{FLEET} moving carriers and 200 clients, without sockets");
         Ok(Row { note, ..Row::alone(SUITE, "crowd", time) })
-    })
+    })?;
+
+    report.case("loopback", loopback::run)
 }
