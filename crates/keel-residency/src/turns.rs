@@ -103,11 +103,15 @@ impl Residency {
 
     /// A carrier larger than the whole quota takes all of it, and so has its turn alone.
     fn growth(&self, id: Uuid, chunks: usize) -> usize {
-        chunks.min(self.quotas.chunks).saturating_sub(self.tenants[&id].share)
+        chunks.min(self.quotas.chunks.max(1)).saturating_sub(self.tenants[&id].share)
     }
 
+    /// A share that is over a lowered quota lacks nothing, as no departure could make it fit.
     fn shortfall(&self, id: Uuid, chunks: usize) -> usize {
-        (self.shared_out + self.growth(id, chunks)).saturating_sub(self.quotas.chunks)
+        match self.growth(id, chunks) {
+            0 => 0,
+            growth => (self.shared_out + growth).saturating_sub(self.quotas.chunks.max(1)),
+        }
     }
 
     fn review(&mut self, turnover: &mut Turnover, tickets: &mut dyn Tickets) {

@@ -184,3 +184,26 @@ fn the_index_finds_what_a_scan_finds() {
         assert_eq!(found, Vec::from_iter(scanned.map(|(&id, _)| id)));
     }
 }
+
+#[test]
+fn a_quota_that_is_lowered_under_the_head_of_the_queue_starves_nobody() {
+    for chunks in [1, 0] {
+        let (mut residency, mut loader) =
+            afloat(Quotas { chunks: 3, turn_ticks: 2, ..Quotas::default() });
+        let other = Uuid::from_u128(2);
+        residency.place(other, row(9, 9));
+        residency.admit(other, &mut loader).unwrap();
+        assert_eq!(cover(&mut residency, &mut loader, row(0, 2)), Err(Pause::Quota));
+        residency.quotas.chunks = chunks;
+        let late = Uuid::from_u128(3);
+        residency.place(late, row(5, 5));
+        residency.watch(PLAYER, Some(row(0, 9)));
+        let mut arrived = BTreeSet::new();
+        for _ in 0..20 {
+            let turnover = residency.tick(&mut loader);
+            turnover.leaving.into_iter().for_each(|id| residency.saved(id, &mut loader));
+            arrived.extend(turnover.arrived);
+        }
+        assert_eq!(arrived, [SHIP, other, late].into());
+    }
+}
