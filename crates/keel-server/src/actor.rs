@@ -1,6 +1,6 @@
 //! The host's entities, as far as carriers concern them. The host owns and saves them.
 
-use keel_contact::{Carried, Walker};
+use keel_contact::{Carried, Support, Walker};
 use keel_model::{Epoch, Pose, Uuid, Vec3};
 use keel_voxel::BlockPos;
 
@@ -84,6 +84,16 @@ impl Actor {
         if carried.turn_radians != 0.0 {
             self.yaw_degrees =
                 (f64::from(self.yaw_degrees) + carried.yaw_degrees()).rem_euclid(360.0) as f32;
+        }
+    }
+
+    /// Takes a berth on the deck below, if it stands on it or that is only now setting off. So
+    /// assembly needs no handover, and leaves nobody behind.
+    pub(crate) fn adopt(&mut self, deck: CarrierId, pose: &Pose, gap: f64, was_moving: bool) {
+        if gap <= Support::STANDING_GAP {
+            self.board(deck, pose, Hold::Standing);
+        } else if !was_moving {
+            self.board(deck, pose, Hold::Airborne);
         }
     }
 

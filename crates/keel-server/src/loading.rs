@@ -75,7 +75,6 @@ impl Server {
             self.refile(uuid);
         }
         turnover.leaving.into_iter().for_each(|uuid| self.start_leaving(uuid));
-        self.newly_quarantined.iter().for_each(|&uuid| self.residency.remove(uuid, host));
     }
 
     pub(crate) fn start_leaving(&mut self, uuid: Uuid) {

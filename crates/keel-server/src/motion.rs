@@ -2,9 +2,9 @@
 
 use std::mem;
 
-use keel_contact::Work;
+use keel_contact::{Halt, Work};
 use keel_model::{Carrier, CarrierError, Pose};
-use keel_voxel::{Key, ShapeKind, WORLD_BORDER};
+use keel_voxel::{ChunkPos, Key, ShapeKind, Unavailable, WORLD_BORDER};
 
 use crate::{
     Content, End, Host, Motion, Server, TickReport, World, convoy,
@@ -52,10 +52,14 @@ impl Server {
             if pose != *vessel.carrier.pose() {
                 vessel.taken = Some((self.now, *vessel.carrier.pose(), scaled(&step, fraction)));
                 vessel.carrier.set_pose(pose).expect("the pose has been checked");
-                vessel.note_unsaved(&mut self.unsaved, self.now + self.config.save_interval_ticks);
+                vessel.note_unsaved(&mut self.unsaved, self.now);
             }
             vessel.ticks_deferred =
                 if end == End::Deferred { vessel.ticks_deferred + 1 } else { 0 };
+            vessel.lacked = match end {
+                End::Halted(Halt::Unavailable(Unavailable(at))) => Some(ChunkPos::new(at.x, at.z)),
+                _ => None,
+            };
             vessel.cost.add_step(spent);
             report.counters.boxes += spent.boxes;
             tracing::trace!(carrier = %id.uuid, fraction, boxes = spent.boxes, "step");

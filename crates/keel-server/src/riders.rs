@@ -1,11 +1,11 @@
 //! The actors that this tick's steps carry or push.
 
-use keel_contact::{Body, Carried, Carry, Collider, Obstacle, Scene, Support};
+use keel_contact::{Body, Carried, Carry, Collider, Obstacle, Scene};
 use keel_model::{Pose, Vec3};
 use keel_voxel::Terrain;
 
 use crate::{
-    Actor, End, Hold,
+    Actor, End,
     actor::SURROUNDINGS,
     lanes::Workshop,
     solver::{Member, Stop},
@@ -136,7 +136,8 @@ impl<'a> Round<'a> {
             && let Obstacle::Body(uuid) = support.obstacle
             && let Some(deck) = index_of(uuid)
         {
-            self.adopt(actor, deck, &support);
+            let Entrant { id, was_moving, .. } = entrants[deck];
+            actor.adopt(id, &self.members[deck].body.pose, support.gap, was_moving);
         }
         let deck = deck_of(actor);
         let end = deck.map(|deck| self.ends.get(deck).unwrap_or(&self.members[deck].body.pose));
@@ -169,17 +170,5 @@ impl<'a> Round<'a> {
             Err(halt) => (indices.clone(), Stop { fraction: 0.0, end: End::Halted(halt) }),
         };
         rider.trouble = Some(Box::new(Trouble { movers, stop }));
-    }
-
-    /// Gives a berth to an actor that stands on a deck, or is in the air over one that is setting
-    /// off. So assembly needs no handover, and leaves nobody behind.
-    fn adopt(&self, actor: &mut Actor, deck: usize, support: &Support) {
-        let Entrant { id, was_moving, .. } = self.entrants[deck];
-        let pose = &self.members[deck].body.pose;
-        if support.gap <= Support::STANDING_GAP {
-            actor.board(id, pose, Hold::Standing);
-        } else if !was_moving {
-            actor.board(id, pose, Hold::Airborne);
-        }
     }
 }

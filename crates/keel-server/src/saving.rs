@@ -59,11 +59,13 @@ impl Server {
             return;
         }
         // While a commit is made anyway, others that are nearly due share it.
-        let is_due = self.unsaved.front().is_some_and(|&(due, _)| due <= self.now);
-        let horizon = self.now + self.config.save_interval_ticks / 4;
+        let (now, interval) = (self.now, self.config.save_interval_ticks);
+        let is_due = self.unsaved.front().is_some_and(|&(since, _)| now - since >= interval);
+        let nearly = interval - interval / 4;
         while is_due
             && report.counters.saved < self.config.saves_per_tick.max(1)
-            && let Some((_, uuid)) = self.unsaved.pop_front_if(|&mut (due, _)| due <= horizon)
+            && let Some((_, uuid)) =
+                self.unsaved.pop_front_if(|&mut (since, _)| now - since >= nearly)
         {
             report.counters.saved += usize::from(self.hand_to_store(uuid));
         }

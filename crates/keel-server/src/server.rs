@@ -30,7 +30,7 @@ pub struct Server {
     pub(crate) busy: Vec<Uuid>,
     /// Carriers in memory that are not resident, and the tick from which each may be dropped.
     pub(crate) guests: BTreeMap<Uuid, u64>,
-    /// Carriers that have moved or ticked, and the tick at which each is to be saved.
+    /// Carriers that have moved or ticked, and the tick since which each is unsaved.
     pub(crate) unsaved: VecDeque<(u64, Uuid)>,
     /// For each dimension, one for each thread.
     pub(crate) colliders: BTreeMap<Key, Vec<Collider>>,

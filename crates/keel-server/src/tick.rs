@@ -59,6 +59,7 @@ impl Server {
 
         self.save_what_is_due(host, &mut report);
         report.quarantined = mem::take(&mut self.newly_quarantined);
+        report.quarantined.iter().for_each(|&uuid| self.residency.remove(uuid, host));
         Ok(report)
     }
 
@@ -89,6 +90,8 @@ impl Server {
             let read = read.grown(terrain_reach);
             let soon = read.stretched(step.translation() * TICKS_AHEAD).grown(2.0 * SURROUNDINGS);
             (area, ahead) = (read.area(), soon.area());
+            // It asks once, so a chunk that it cannot have does not keep it from going another way.
+            area = vessel.lacked.take().map_or(area, |chunk| area.union(chunk.into()));
         }
         let needed = Place { dimension, area };
         let covered = match step {
@@ -134,7 +137,7 @@ impl Server {
         vessel.cost.machine_ticks += 1;
         report.faults.extend(faults.into_iter().map(|fault| (id, fault)));
         if vessel.carrier.revision() != revision {
-            vessel.note_unsaved(&mut self.unsaved, self.now + self.config.save_interval_ticks);
+            vessel.note_unsaved(&mut self.unsaved, self.now);
         }
         if !vessel.machinery.is_idle() {
             vessel.enlist(&mut self.busy);

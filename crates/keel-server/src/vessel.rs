@@ -5,7 +5,7 @@ use keel_adapters::Machinery;
 use keel_contact::{Body, Hull, Walker};
 use keel_model::{Carrier, CellRef, Pose, Step, Uuid, Vec3};
 use keel_residency::Place;
-use keel_voxel::{BlockPos, Key, Shape, ShapeKind};
+use keel_voxel::{BlockPos, ChunkPos, Key, Shape, ShapeKind};
 
 use crate::{
     CarrierId, Content, Cost,
@@ -13,6 +13,10 @@ use crate::{
 };
 
 const SHAPE_KINDS: [ShapeKind; 2] = [ShapeKind::Collision, ShapeKind::Selection];
+
+/// The most blocks a tick that an actor gains from a deck. The default limits give less, and a
+/// faster actor would outrun the terrain that a host keeps around it.
+const MOST_FLING: f64 = 24.0;
 
 /// A carrier in memory, with all that is derived from it.
 pub(crate) struct Vessel {
@@ -38,6 +42,8 @@ pub(crate) struct Vessel {
     pub taken: Option<(u64, Pose, Step)>,
     /// The latest tick in which all its chunks were found ticking.
     pub covered_at: Option<u64>,
+    /// The chunk for want of which its last step halted. A rider may overhang all that it sweeps.
+    pub lacked: Option<ChunkPos>,
     pub cost: Cost,
     /// Its revision when it was loaded.
     first_revision: u64,
@@ -59,6 +65,7 @@ impl Vessel {
             carrier,
             step: None,
             covered_at: None,
+            lacked: None,
             is_busy: false,
             is_unsaved: false,
             ticks_deferred: 0,
@@ -113,9 +120,9 @@ impl Vessel {
     }
 
     #[inline]
-    pub fn note_unsaved(&mut self, unsaved: &mut VecDeque<(u64, Uuid)>, due: u64) {
+    pub fn note_unsaved(&mut self, unsaved: &mut VecDeque<(u64, Uuid)>, now: u64) {
         if !std::mem::replace(&mut self.is_unsaved, true) {
-            unsaved.push_back((due, self.id().uuid));
+            unsaved.push_back((now, self.id().uuid));
         }
     }
 
@@ -136,10 +143,11 @@ impl Vessel {
         }
     }
 
-    /// How far its frame moved at a world point in the tick `now`.
+    /// How far its frame moved at a world point in the tick `now`, as far as an actor feels it.
     pub fn velocity_at(&self, point: Vec3, now: u64) -> Vec3 {
         let (step, pose) = (self.last_step(now), self.carrier.pose());
-        step.translation() + step.turn().cross(&(point - pose.translation() - pose.pivot()))
+        let arm = point - pose.translation() - pose.pivot();
+        (step.translation() + step.turn().cross(&arm)).cap_magnitude(MOST_FLING)
     }
 
     /// The revision from which a cell is known to have looked as it does.

@@ -209,3 +209,49 @@ fn two_hundred_carriers_arrive_and_leave_a_few_at_a_time_and_idle_for_free() {
     assert!((0..120).all(|_| yard.tick().unwrap().counters.unloaded <= 16));
     assert_eq!((count(&yard, State::Dormant), yard.world().loaded_chunks()), (200, vec![]));
 }
+
+#[test]
+fn a_carrier_that_is_found_unfit_as_an_obstacle_never_takes_tickets() {
+    let mut yard = Yard::new().around([0; 3]);
+    let rammer = yard.raft([4, 64, 4], [4, 64, 4]);
+    yard.set([8, 64, 4], "ballast:pump");
+    let unfit = yard.lift([8, 64, 4], [8, 64, 4]);
+    yard.options.removed_mods = vec!["ballast".into()];
+    yard.restart();
+    yard.server.wake(rammer);
+    yard.run(3);
+    yard.ask(|server, host| server.drive(host, GAME, rammer, slide(1.0, 0.0, 0.0))).unwrap();
+    assert_eq!(yard.tick().unwrap().quarantined, [unfit.uuid]);
+    yard.ask(|server, host| server.destroy(host, GAME, rammer)).unwrap();
+
+    yard.server.watch(PLAYER, Some(Place { dimension: overworld(), area: chunks([0; 2], [0; 2]) }));
+    yard.run(20);
+    assert_eq!(yard.world().loaded_chunks(), []);
+}
+
+#[test]
+fn a_save_interval_without_end_leaves_moves_to_explicit_saves() {
+    let mut yard = Yard::with(|it| it.server.save_interval_ticks = u64::MAX).around([0; 3]);
+    yard.counter([4, 64, 4], 0);
+    let id = yard.lift([4, 64, 4], [4, 64, 4]);
+    for _ in 0..5 {
+        yard.ask(|server, host| server.drive(host, GAME, id, slide(1.0, 0.0, 0.0))).unwrap();
+        assert_eq!(yard.tick().unwrap().counters.saved, 0);
+    }
+    yard.restart();
+    yard.server.wake(id);
+    yard.run(1);
+    assert_eq!(yard.position(id).x, 9.0);
+}
+
+#[test]
+fn a_rider_at_the_bow_does_not_strand_a_carrier_that_may_not_look_ahead() {
+    let mut yard = Yard::with(|options| options.server.quotas.chunks_per_carrier = 2);
+    yard.attend(chunks([0; 2], [0; 2]));
+    let id = yard.raft([4, 64, 2], [8, 64, 12]);
+    let mob = yard.mob(vec(9.25, 65.0, 8.0));
+    yard.run(3);
+    (0..400).for_each(|_| _ = yard.drive(id, slide(0.1, 0.0, 0.0)));
+    assert!(yard.position(id).x > 40.0, "{:?}", yard.position(id));
+    assert_near(yard.local(mob, id), vec(5.25, 1.0, 6.0), 1e-9);
+}

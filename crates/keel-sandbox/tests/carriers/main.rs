@@ -11,5 +11,6 @@ mod motion;
 mod riders;
 mod savepoints;
 mod terrain_reads;
+mod transfers;
 mod turning;
 mod yard;

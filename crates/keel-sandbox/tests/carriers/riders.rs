@@ -332,3 +332,28 @@ fn an_actor_with_impossible_values_fails_alone() {
     yard.ask(|server, host| server.move_actors(host, &overworld(), &mut moves)).unwrap();
     assert_eq!(moves.map(|it| matches!(it.outcome, Outcome::Failed(_))), [true, true, true, false]);
 }
+
+#[test]
+fn one_who_is_flung_from_the_tip_of_a_spinning_spar_flies_on_and_can_rejoin() {
+    let mut yard = Yard::with(|options| {
+        options.server.limits = Limits::HARD_CAPS;
+        options.server.quotas.chunks_per_carrier = 16_000;
+    });
+    yard.attend(chunks([0, 0], [13, 0]));
+    let id = yard.raft([0, 64, 0], [200, 64, 0]);
+    yard.join(PLAYER, &overworld(), vec(200.5, 65.0, 0.5)).unwrap();
+    yard.run(3);
+    yard.press(PLAYER, WalkInput { forward: 1, ..WalkInput::default() });
+    for _ in 0..40 {
+        yard.drive(id, step(Vec3::zeros(), 45.0));
+        if yard.hold(PLAYER).is_none() {
+            break;
+        }
+    }
+    let speed = |yard: &Yard| yard.entity(PLAYER).actor.walker.velocity.xz().norm();
+    assert!((23.0..25.0).contains(&speed(&yard)), "{}", speed(&yard));
+    yard.run(30);
+    assert!(speed(&yard) < 5.0, "{}", speed(&yard));
+    yard.restart();
+    yard.join(PLAYER, &overworld(), Vec3::zeros()).unwrap();
+}
