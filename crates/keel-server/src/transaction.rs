@@ -9,7 +9,7 @@ use keel_store::Holder;
 use keel_voxel::{BlockPos, Key};
 
 use crate::{
-    Actor, Change, Content, Host, Refusal, Server, vessel::Vessel, world_level::WorldWrite,
+    Actor, Bounds, Change, Content, Host, Refusal, Server, vessel::Vessel, world_level::WorldWrite,
 };
 
 /// An open savepoint. No tick or save can run until the outermost one is closed.
@@ -47,8 +47,8 @@ pub(crate) enum Undo {
     Transferred(Box<Actor>, Key, Key),
     Created(Uuid),
     Removed(Box<Vessel>),
-    /// A savepoint of the carrier's own is open.
-    Edited(Uuid),
+    /// A savepoint of the carrier's own is open, and this was its extent.
+    Edited(Uuid, Bounds),
     Driven(Uuid, Option<Step>),
 }
 
@@ -132,7 +132,7 @@ impl Server {
         let vessel = self.fleet.loaded_mut(uuid).ok_or(Refusal::StaleCarrier)?;
         let revision = vessel.carrier.revision();
         vessel.carrier.begin();
-        self.log.undo.push(Undo::Edited(uuid));
+        self.log.undo.push(Undo::Edited(uuid, vessel.extent));
         let result = work(vessel, &self.config.limits);
         vessel.follow_changes(content);
         if vessel.carrier.revision() != revision {
@@ -195,9 +195,10 @@ impl Server {
                 self.fleet.insert(vessel);
                 self.refile(uuid);
             }
-            Undo::Edited(uuid) => {
+            Undo::Edited(uuid, extent) => {
                 if let Some(vessel) = self.fleet.loaded_mut(uuid) {
                     vessel.roll_back(&*host.content());
+                    vessel.extent = extent;
                 }
                 self.refile(uuid);
             }
@@ -211,15 +212,10 @@ impl Server {
 
     fn commit_root(&mut self, host: &mut dyn Host) {
         for undo in self.log.undo.drain(..) {
-            if let Undo::Edited(uuid) = undo
+            if let Undo::Edited(uuid, _) = undo
                 && let Some(vessel) = self.fleet.loaded_mut(uuid)
             {
                 vessel.carrier.keep();
-            }
-        }
-        for uuid in mem::take(&mut self.log.displaced) {
-            if !self.fleet.contains(uuid) {
-                self.residency.remove(uuid, host);
             }
         }
         for effect in mem::take(&mut self.log.effects) {
@@ -234,6 +230,12 @@ impl Server {
                 Effect::Drop(dimension, at, stacks) => {
                     self.store.link(host.drop_items(&dimension, at, stacks));
                 }
+            }
+        }
+        // Tickets go last, as the effects need their chunks.
+        for uuid in mem::take(&mut self.log.displaced) {
+            if !self.fleet.contains(uuid) {
+                self.residency.remove(uuid, host);
             }
         }
     }

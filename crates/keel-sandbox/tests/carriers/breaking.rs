@@ -99,3 +99,16 @@ fn a_cell_whose_payload_cannot_be_read_is_not_broken() {
     yard.land(id).unwrap();
     assert_eq!(yard.at([0, 64, 0]), Some(chest));
 }
+
+#[test]
+fn a_refused_placement_leaves_the_carrier_as_small_as_it_was() {
+    let mut yard = Yard::new().around([0; 3]);
+    let id = yard.raft([4, 64, 4], [6, 64, 6]);
+    let (far, torch) = (BlockPos::new(127, 0, 127), yard.cell("torch", None));
+    for _ in 0..2 {
+        let refused = yard.ask(|server, host| server.place(host, GAME, id, far, &torch));
+        assert_eq!(refused, Err(Pause::TooManyChunks(81).into()));
+        yard.run(3);
+    }
+    yard.sail(id, slide(1.0, 0.0, 0.0), 20);
+}
