@@ -13,7 +13,8 @@ pub enum Endpoint {
     Cell(CellId, Reach),
     /// Of a block of the world.
     Block(BlockId, Reach),
-    /// All those of a player or entity. The host decides who may reach them.
+    /// All those of a player or entity. Keel checks no permission for these: the host must, before
+    /// it asks.
     Inventory(Holder),
 }
 
