@@ -2,6 +2,9 @@
 
 #[path = "../../tests/tracking/forge.rs"]
 pub mod forge;
+#[cfg(feature = "sandbox")]
+#[path = "../../../keel-sandbox/tests/net/targets.rs"]
+pub mod sandbox;
 #[path = "../../tests/tracking/targets.rs"]
 pub mod targets;
 
@@ -10,10 +13,13 @@ pub mod targets;
 #[macro_export]
 macro_rules! target {
     () => {
+        $crate::target!(targets);
+    };
+    ($module:ident) => {
         const NAME: &str = env!("CARGO_BIN_NAME");
 
-        fn target() -> $crate::targets::Target {
-            $crate::targets::TARGETS.into_iter().find(|target| target.name == NAME).unwrap()
+        fn target() -> $crate::$module::Target {
+            $crate::$module::TARGETS.into_iter().find(|target| target.name == NAME).unwrap()
         }
 
         libfuzzer_sys::fuzz_target!(
@@ -22,7 +28,9 @@ macro_rules! target {
                 std::fs::create_dir_all(&corpus).unwrap();
                 std::fs::write(format!("{corpus}/seed"), (target().seed)()).unwrap();
             },
-            |input: &[u8]| (target().run)(input)
+            |input: &[u8]| {
+                _ = (target().run)(input);
+            }
         );
     };
 }

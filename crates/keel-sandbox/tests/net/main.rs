@@ -1,0 +1,15 @@
+//! Clients and a hub, joined in virtual time and over loopback sockets.
+
+mod cheats;
+mod feed;
+mod golden;
+mod harbour;
+mod hostile;
+mod landing;
+mod permissions;
+mod raw;
+mod requests;
+mod riding;
+mod sockets;
+mod streaming;
+mod targets;
