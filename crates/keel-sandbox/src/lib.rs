@@ -39,6 +39,7 @@ mod entities;
 mod error;
 mod game;
 mod interactions;
+pub mod light;
 mod loading;
 mod menus;
 pub mod net;

@@ -3,7 +3,7 @@
 use keel_model::{Pose, Uuid, Vec3, centre};
 use keel_server::{
     CellHit, CellId, Stage,
-    contact::{Obstacle, Ray, RayHit, Scene},
+    contact::{Aabb, Obstacle, Ray, RayHit, Scene},
 };
 use keel_voxel::{Direction, ShapeKind};
 
@@ -15,6 +15,19 @@ impl Client {
     pub fn eye(&self) -> Option<Vec3> {
         let actor = &self.course()?.actor;
         Some(actor.walker.feet + Vec3::y() * Entity::eye_height(actor))
+    }
+
+    /// Whether the player would fit with its feet at a point, in chunks that have arrived.
+    pub fn has_room(&mut self, feet: Vec3) -> bool {
+        let Some(course) = &self.prediction.course else { return false };
+        let (bounds, shift) = (course.actor.bounds(), feet - course.actor.walker.feet);
+        let bodies = course.bodies(&self.world, ShapeKind::Collision);
+        let scene = Scene { bodies: &bodies, ..Scene::of_terrain(self.world.terrain()) };
+        // What only touches it is not in the way.
+        let [min, max] = [bounds.min.add_scalar(1e-4), bounds.max.add_scalar(-1e-4)];
+        Aabb::new(min + shift, max + shift).is_ok_and(|it| {
+            self.prediction.collider.box_overlaps(&it, &scene).is_ok_and(<[_]>::is_empty)
+        })
     }
 
     /// The first block or cell within reach of the [eye](Self::eye) in a direction.
