@@ -4,7 +4,9 @@ mod build_file;
 mod convert;
 mod inspect;
 mod output;
+mod play;
 mod probe;
+mod render;
 mod sail;
 mod serve;
 mod store;
@@ -24,6 +26,10 @@ enum Command {
     Sail(sail::Args),
     /// Host a saved world for players who join over TCP
     Serve(serve::Args),
+    /// Open a window, in which to build a ship, walk its deck and sail it
+    Play(play::Args),
+    /// Draw a build as a PNG, with no window
+    Render(render::Args),
     /// Show what a structure file holds
     Inspect(inspect::Args),
     /// Write a structure file as .nbt or .schem
@@ -40,6 +46,8 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Sail(args) => sail::run(&args),
         Command::Serve(args) => serve::run(&args),
+        Command::Play(args) => play::run(&args),
+        Command::Render(args) => render::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Store(command) => store::run(&command),

@@ -43,7 +43,7 @@ use slipway::Slipway;
 use voyage::{Log, Voyage};
 use world::World;
 
-const OWN_SHIP: &[u8] = include_bytes!("../../../fixtures/ship.nbt");
+pub(crate) const OWN_SHIP: &[u8] = include_bytes!("../../../fixtures/ship.nbt");
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

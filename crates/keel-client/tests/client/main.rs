@@ -1,0 +1,4 @@
+//! A session driven by keys against a real server, with no window or GPU.
+
+mod bridge;
+mod playing;
