@@ -29,8 +29,10 @@ const CENTRE: [f64; 3] = [0.5, 0.25, 0.5];
 const BLOCK: (bool, bool) = (true, false);
 const FLUID: (bool, bool) = (false, true);
 
+type Fixture = fn(&Kind) -> Result<()>;
+
 pub(crate) fn scenarios() -> Vec<Scenario> {
-    let fixtures: [(&str, fn(&Kind) -> Result<()>); 15] = [
+    let fixtures: [(&str, Fixture); 15] = [
         ("empty", |kind| touches(kind, "cobweb", Answer::Empty, CENTRE, &[])),
         ("full-block", |kind| touches(kind, "cobweb", Answer::FullBlock, CENTRE, &[BLOCK])),
         ("unit-cube", |kind| touches(kind, "cobweb", boxes([0.0; 3], [1.0; 3]), CENTRE, &[BLOCK])),
@@ -57,7 +59,7 @@ pub(crate) fn scenarios() -> Vec<Scenario> {
         ("item", Kind::Item(apple)),
         ("snowball", Kind::Snowball),
     ];
-    let each = |(fixture, play): (&'static str, fn(&Kind) -> Result<()>)| {
+    let each = |(fixture, play): (&'static str, Fixture)| {
         kinds.clone().map(|(name, kind)| {
             Scenario::direct(format!("inside/{fixture}/{name}"), move || play(&kind))
         })

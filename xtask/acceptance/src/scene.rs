@@ -28,8 +28,11 @@ const ABOARD: [f64; 3] = [10.5, 65.0, 10.5];
 const EAST: Helm = helm(1.0, 0.0);
 const FIVE_DEGREES: Helm = helm(0.0, 5.0);
 
+/// Plays a scenario, and leaves the stage for its clients to be compared with the server.
+type Play = fn(Mode) -> Result<Stage>;
+
 pub(crate) fn scenarios() -> Vec<Scenario> {
-    let scenarios: [(&str, fn(Mode) -> Result<Stage>); 13] = [
+    let scenarios: [(&str, Play); 13] = [
         ("quarter-turn", motion::quarter_turn),
         ("counter", motion::counter),
         ("restart", mishaps::restart),
