@@ -1,13 +1,16 @@
 //! The host's entities, as far as carriers concern them. The host owns and saves them.
 
 use keel_contact::{Carried, Support, Walker};
-use keel_model::{Epoch, Pose, Uuid, Vec3};
+use keel_model::{Epoch, Pose, Step, Uuid, Vec3};
 use keel_voxel::BlockPos;
 
 use crate::{CarrierId, bounds::Bounds};
 
 /// How far outside a carrier's cells an airborne rider stays in its frame. A jump peaks at half.
 pub(crate) const SURROUNDINGS: f64 = 2.5;
+/// The most blocks a tick that an actor gains from a deck. The default limits give less, and a
+/// faster actor would outrun the terrain that a host keeps around it.
+const MOST_FLING: f64 = 24.0;
 
 /// Anything that carriers carry and push: a player, a mob or a dropped item.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +48,14 @@ pub enum Hold {
     /// It is a passenger of the cell at this position and epoch. It is fixed to its place, and
     /// collides with nothing.
     Seated(BlockPos, Epoch),
+}
+
+/// A carrier, where it is, and how it last moved.
+#[derive(Clone, Copy)]
+pub(crate) struct Deck {
+    pub id: CarrierId,
+    pub pose: Pose,
+    pub step: Step,
 }
 
 impl Actor {
@@ -94,6 +105,27 @@ impl Actor {
             self.board(deck, pose, Hold::Standing);
         } else if !was_moving {
             self.board(deck, pose, Hold::Airborne);
+        }
+    }
+
+    /// Takes the berth in which a move ends. Its velocity in the world stays as it is, except that
+    /// a landing stops a rise or a fall.
+    #[inline]
+    pub(crate) fn change_deck(&mut self, old: Option<Deck>, new: Option<Deck>, hold: Hold) {
+        if old.map(|deck| deck.id) != new.map(|deck| deck.id) {
+            let speed = |Deck { pose, step, .. }| {
+                let arm = self.walker.feet - pose.translation() - pose.pivot();
+                (step.translation() + step.turn().cross(&arm)).cap_magnitude(MOST_FLING)
+            };
+            let mut gained = old.map_or_default(speed) - new.map_or_default(speed);
+            if hold == Hold::Standing {
+                gained.y = 0.0;
+            }
+            self.walker.velocity += gained;
+        }
+        self.berth = None;
+        if let Some(Deck { id, pose, .. }) = new {
+            self.board(id, &pose, hold);
         }
     }
 

@@ -15,8 +15,8 @@ pub struct Config {
     pub selection_volume: usize,
     /// The most contact work for one query.
     pub query_work: Work,
-    /// The most contact work for the steps of one dimension in one tick. Steps that do not fit are
-    /// refused, and go first in the next tick.
+    /// The most contact work for all the steps of one tick, shared equally among the dimensions in
+    /// which any is taken. Steps that do not fit are refused, and go first in the next tick.
     pub tick_work: Work,
     /// Bytes of indexed terrain to keep, for each dimension, thread and kind of shape.
     pub terrain_cache_bytes: usize,

@@ -11,7 +11,7 @@ use keel_voxel::{BlockPos, ShapeKind, StateId, Terrain, Unavailable};
 
 use crate::{
     Actor, Bounds, CarrierId, Content, Hold,
-    actor::SURROUNDINGS,
+    actor::{Deck, SURROUNDINGS},
     inside_blocks::{View, frame},
 };
 
@@ -177,7 +177,8 @@ impl Course {
         }
         if let Some(support) = moved.support {
             let state = stage.state(support.obstacle, support.friction_cell).ok().flatten();
-            self.actor.friction = state.map_or(Walker::USUAL_FRICTION, |it| stage.content().friction(it));
+            self.actor.friction =
+                state.map_or(Walker::USUAL_FRICTION, |it| stage.content().friction(it));
         }
         let fallen = self.fall_distance + (-moved.displacement.y).max(0.0);
         self.fall_distance = if moved.on_ground || self.slowed.is_some() { 0.0 } else { fallen };
@@ -198,21 +199,8 @@ impl Course {
             Some(Obstacle::Terrain) => (None, Hold::Standing),
             None => (old.filter(is_around), Hold::Airborne),
         };
-        if old.map(|it| it.carrier) != new.map(|it| it.carrier) {
-            let speed = |Sighting { step, pose, .. }| {
-                let arm = feet - pose.translation() - pose.pivot();
-                step.translation() + step.turn().cross(&arm)
-            };
-            let mut gained = old.map_or_default(speed) - new.map_or_default(speed);
-            if hold == Hold::Standing {
-                gained.y = 0.0;
-            }
-            self.actor.walker.velocity += gained;
-        }
-        self.actor.berth = None;
-        if let Some(deck) = new {
-            self.actor.board(deck.carrier, &deck.pose, hold);
-        }
+        let deck = |Sighting { carrier, pose, step, .. }| Deck { id: carrier, pose, step };
+        self.actor.change_deck(old.map(deck), new.map(deck), hold);
     }
 }
 

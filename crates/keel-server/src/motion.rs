@@ -29,12 +29,15 @@ impl Server {
         content: &dyn Content,
         dimension: &Key,
         mut entrants: Vec<Entrant>,
+        quota: Work,
         report: &mut TickReport,
     ) {
         let _span = tracing::debug_span!("motion", %dimension, movers = entrants.len()).entered();
         let Some(world) = host.world_mut(dimension) else { return };
         let mut outlooks = self.survey(world, content, dimension, &mut entrants);
-        let endings = self.solve(world, content, dimension, &entrants, &mut outlooks, report);
+        let (endings, pairs) =
+            self.solve(world, content, dimension, &entrants, &mut outlooks, quota);
+        report.counters.pairs += pairs;
 
         report.motions.reserve(endings.len());
         for ((&Entrant { id, step, .. }, ending), outlook) in
@@ -67,6 +70,7 @@ impl Server {
         }
     }
 
+    /// Also tells how many pairs of carriers were near each other.
     fn solve(
         &mut self,
         world: &dyn World,
@@ -74,8 +78,8 @@ impl Server {
         dimension: &Key,
         entrants: &[Entrant],
         outlooks: &mut [Outlook],
-        report: &mut TickReport,
-    ) -> Vec<Ending> {
+        quota: Work,
+    ) -> (Vec<Ending>, usize) {
         let around = &Vec::from_iter(outlooks.iter_mut().map(|it| mem::take(&mut it.around)));
         let movers = around.len();
         let vessels =
@@ -89,12 +93,12 @@ impl Server {
             }
         });
         let mut members = Vec::from_iter(members);
-        report.counters.pairs += members.iter().map(|it| it.neighbours.len()).sum::<usize>();
+        let pairs = members.iter().map(|it| it.neighbours.len()).sum::<usize>();
         let mut convoys = separate_convoys(&mut members, movers);
 
         let colliders = self.colliders.entry(dimension.clone()).or_default();
         let shop = &mut Workshop::new(world, colliders, &self.config);
-        let mut solver = Solver::new(members, movers, self.config.tick_work, shop);
+        let mut solver = Solver::new(members, movers, quota, shop);
         let (mut carried, mut number) = (vec![f64::NAN; movers], 0);
         // Each round parts a convoy or shortens a step, in the end to nothing, so the rounds end.
         loop {
@@ -130,7 +134,7 @@ impl Server {
                     stop: stops[it].clone(),
                     pose: ends[it],
                 };
-                return (0..movers).map(ending).collect();
+                return ((0..movers).map(ending).collect(), pairs);
             }
             caps.into_iter().for_each(|(mover, stop)| solver.cap(mover, stop));
             (carried, number) = (fractions.collect(), number + 1);

@@ -1,13 +1,14 @@
 use std::{collections::BTreeMap, mem};
 
 use keel_adapters::Aboard;
+use keel_contact::{Body, Work};
 use keel_model::{Step, Uuid};
 use keel_residency::{Pause, Place, State};
 use keel_voxel::{Key, ShapeKind};
 
 use crate::{
-    Action, Caller, CarrierId, Content, End, Host, Motion, Refusal, Server, TickReport,
-    actor::SURROUNDINGS, survey::Entrant, transaction::Undo,
+    Action, Bounds, Caller, CarrierId, Content, End, Host, Motion, Refusal, Server, TickReport,
+    actor::SURROUNDINGS, solver, survey::Entrant, transaction::Undo,
 };
 
 /// A moving carrier asks for the chunks that it would reach in so many ticks.
@@ -50,8 +51,10 @@ impl Server {
         report.counters.visited = busy.len();
         let mut movers = BTreeMap::<Key, Vec<Entrant>>::new();
         busy.retain(|&uuid| self.admit_to_tick(host, content, uuid, &mut movers, &mut report));
+        let (all, shares) = (self.config.tick_work, movers.len().max(1));
+        let quota = Work { boxes: all.boxes / shares, iterations: all.iterations / shares };
         for (dimension, movers) in movers {
-            self.move_carriers(host, content, &dimension, movers, &mut report);
+            self.move_carriers(host, content, &dimension, movers, quota, &mut report);
         }
         report.motions.sort_by_key(|motion| motion.carrier.uuid.as_u128());
         self.feed.note_motions(&report.motions);
@@ -86,8 +89,13 @@ impl Server {
             let travel = (reach.max - bounds.max).sup(&(bounds.min - reach.min)).amax();
             let was_moving = vessel.last_step(self.now - 1) != Step::STILL;
             entrant = Entrant { step, was_moving, reach, travel, ..entrant };
-            let read = body.swept_bounds().map_or(reach, |solid| reach.union(solid.into()));
-            let read = read.grown(terrain_reach);
+            let mut read = terrain_read(&body, reach, terrain_reach);
+            // Near the limit, a turn is taken only if there is room to take it back.
+            if step.turns() && 2 * read.area().count() > self.config.quotas.chunks_per_carrier {
+                let back = solver::from(&body, 1.0).stepping(solver::scaled(&step, -1.0));
+                let reach = vessel.extent.placed(&back.pose).swept(&back.pose, &back.step);
+                read = read.union(terrain_read(&back, reach, terrain_reach));
+            }
             let soon = read.stretched(step.translation() * TICKS_AHEAD).grown(2.0 * SURROUNDINGS);
             (area, ahead) = (read.area(), soon.area());
             // It asks once, so a chunk that it cannot have does not keep it from going another way.
@@ -143,4 +151,10 @@ impl Server {
             vessel.enlist(&mut self.busy);
         }
     }
+}
+
+/// All the terrain that a step depends on, given all that its cells pass through.
+#[inline]
+fn terrain_read(body: &Body, reach: Bounds, terrain_reach: f64) -> Bounds {
+    body.swept_bounds().map_or(reach, |solid| reach.union(solid.into())).grown(terrain_reach)
 }

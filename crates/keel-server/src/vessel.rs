@@ -3,20 +3,17 @@ use std::{borrow::Cow, collections::VecDeque, sync::OnceLock};
 use foldhash::HashMap;
 use keel_adapters::Machinery;
 use keel_contact::{Body, Hull, Walker};
-use keel_model::{Carrier, CellRef, Pose, Step, Uuid, Vec3};
+use keel_model::{Carrier, CellRef, Pose, Step, Uuid};
 use keel_residency::Place;
 use keel_voxel::{BlockPos, ChunkPos, Key, Shape, ShapeKind};
 
 use crate::{
     CarrierId, Content, Cost,
+    actor::Deck,
     bounds::{Bounds, span},
 };
 
 const SHAPE_KINDS: [ShapeKind; 2] = [ShapeKind::Collision, ShapeKind::Selection];
-
-/// The most blocks a tick that an actor gains from a deck. The default limits give less, and a
-/// faster actor would outrun the terrain that a host keeps around it.
-const MOST_FLING: f64 = 24.0;
 
 /// A carrier in memory, with all that is derived from it.
 pub(crate) struct Vessel {
@@ -143,11 +140,9 @@ impl Vessel {
         }
     }
 
-    /// How far its frame moved at a world point in the tick `now`, as far as an actor feels it.
-    pub fn velocity_at(&self, point: Vec3, now: u64) -> Vec3 {
-        let (step, pose) = (self.last_step(now), self.carrier.pose());
-        let arm = point - pose.translation() - pose.pivot();
-        (step.translation() + step.turn().cross(&arm)).cap_magnitude(MOST_FLING)
+    #[inline]
+    pub fn deck(&self, now: u64) -> Deck {
+        Deck { id: self.id(), pose: *self.carrier.pose(), step: self.last_step(now) }
     }
 
     /// The revision from which a cell is known to have looked as it does.

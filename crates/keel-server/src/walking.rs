@@ -3,7 +3,7 @@
 use keel_contact::{
     Collider, Moved, MovingBox, Obstacle, Scene, Stepping, WalkError, WalkInput, Walker,
 };
-use keel_model::{Uuid, Vec3};
+use keel_model::Uuid;
 use keel_residency::Residency;
 use keel_voxel::{Key, ShapeKind, StateId};
 
@@ -250,22 +250,10 @@ impl<'a> Ground<'a> {
             Some(Obstacle::Terrain) => (None, Hold::Standing),
             None => (old.filter(is_around), Hold::Airborne),
         };
-        if old.map(Vessel::id) != new.map(Vessel::id) {
-            let speed = |deck: Option<&Vessel>| {
-                deck.map_or(Vec3::zeros(), |it| it.velocity_at(feet, self.now))
-            };
-            let mut gained = speed(old) - speed(new);
-            if hold == Hold::Standing {
-                gained.y = 0.0;
-            }
-            actor.walker.velocity += gained;
-        }
-        actor.berth = None;
-        if let Some(deck) = new {
-            actor.board(deck.id(), deck.carrier.pose(), hold);
-            if let Some(support) = moved.support {
-                actor.friction = deck.friction(support.friction_cell, self.content);
-            }
+        let [from, to] = [old, new].map(|vessel| vessel.map(|it| it.deck(self.now)));
+        actor.change_deck(from, to, hold);
+        if let Some((deck, support)) = new.zip(moved.support) {
+            actor.friction = deck.friction(support.friction_cell, self.content);
         }
     }
 }

@@ -255,3 +255,20 @@ fn a_rider_at_the_bow_does_not_strand_a_carrier_that_may_not_look_ahead() {
     assert!(yard.position(id).x > 40.0, "{:?}", yard.position(id));
     assert_near(yard.local(mob, id), vec(5.25, 1.0, 6.0), 1e-9);
 }
+
+#[test]
+fn a_long_ship_that_turns_up_to_the_chunk_limit_can_turn_back() {
+    let mut yard = Yard::new();
+    yard.attend(chunks([-8, -8], [8, 8]));
+    yard.fill([-80, 64, 0], [79, 64, 4], "oak_planks");
+    let hull = Selection::Box(BlockPos::new(-80, 64, 0), BlockPos::new(79, 64, 4));
+    let id = yard
+        .ask(|server, host| server.assemble(host, GAME, &Assembly::new(overworld(), hull)))
+        .unwrap();
+    let turn = |degrees| step(Vec3::zeros(), degrees);
+    let turns = (0..18).take_while(|_| yard.drive(id, turn(5.0)).end == End::Clear).count();
+    assert_matches!(yard.drive(id, turn(5.0)).end, End::Paused(Pause::TooManyChunks(_)));
+    assert!(turns > 0);
+    yard.sail(id, turn(-5.0), turns);
+    assert_eq!(yard.land(id), Ok(()));
+}
