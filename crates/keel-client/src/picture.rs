@@ -42,7 +42,7 @@ impl Shot {
 
 impl Default for Shot {
     fn default() -> Self {
-        Self { size: [1600, 900], yaw_degrees: None, pitch_degrees: 18.0, floats: None }
+        Self { size: [1600, 900], yaw_degrees: None, pitch_degrees: 14.0, floats: None }
     }
 }
 

@@ -35,6 +35,8 @@ const MIRROR_V = 1u << 10;
 // Set here, above the flags of a surface.
 const REPEATS = 1u << 16;
 const LAST_LEVEL = 4.0;
+// Without it, the sides of white blocks look grey at noon.
+const EXPOSURE = 1.15;
 
 struct Corner {
     @builtin(position) @invariant clip: vec4f,
@@ -186,7 +188,7 @@ fn lit(face: Corner, colour: vec3f) -> vec3f {
         brightness *= ambient_occlusion(face);
     }
     let rim = distance(face.relative.xz, globals.haze.xy) / globals.haze.z;
-    return mix(colour * brightness, air(normalize(face.relative)), smoothstep(0.55, 1.0, rim));
+    return mix(saturate(EXPOSURE * colour * brightness), air(normalize(face.relative)), smoothstep(0.55, 1.0, rim));
 }
 
 @fragment

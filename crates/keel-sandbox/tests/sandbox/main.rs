@@ -3,5 +3,6 @@
 mod damage;
 mod disk_errors;
 mod home;
+mod light;
 mod restarts;
 mod saving;

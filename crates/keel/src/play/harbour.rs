@@ -68,7 +68,7 @@ fn config() -> Config {
     }
 }
 
-/// A cube under the open sky: of the height that has the most such, the one nearest the middle.
+/// A cube under the open sky: of the height with the most floor, the one nearest the middle.
 fn deck(build: &Build, table: &BlockTable) -> Option<BlockPos> {
     let mut tops = BTreeMap::new();
     for cell in build.cells() {
@@ -79,10 +79,15 @@ fn deck(build: &Build, table: &BlockTable) -> Option<BlockPos> {
         }
     }
     let mut levels = BTreeMap::<i32, Vec<BlockPos>>::new();
-    for (pos, _) in tops.into_values().filter(|&(_, is_cube)| is_cube) {
+    for &(pos, _) in tops.values().filter(|&&(_, is_cube)| is_cube) {
         levels.entry(pos.y).or_default().push(pos);
     }
     let [x, _, z] = build.size();
-    let widest = levels.into_values().max_by_key(Vec::len)?;
+    // A yard or a wall is long, but no floor.
+    let is_floor = |pos: &&BlockPos| {
+        let beside = [(pos.x + 1, pos.z), (pos.x, pos.z + 1)];
+        beside.iter().all(|column| tops.get(column).is_some_and(|(top, _)| top.y == pos.y))
+    };
+    let widest = levels.into_values().max_by_key(|it| it.iter().filter(is_floor).count())?;
     widest.into_iter().min_by_key(|pos| (pos.x - x / 2).pow(2) + (pos.z - z / 2).pow(2))
 }
