@@ -31,7 +31,7 @@ pub struct Shot {
     /// How steeply it looks down.
     pub pitch_degrees: f64,
     /// Whether the build floats or stands on grass. By default it floats if its lowest layer
-    /// covers little of its plan, as a keel does.
+    /// covers little of its plan, as a keel does, or if it has water around it.
     pub floats: Option<bool>,
 }
 
@@ -67,8 +67,13 @@ pub fn photograph(
     let gpu = Gpu::open(&Gpu::instance(), None)?;
     let [x, y, z] = build.size();
     let footing = build.cells().filter(|cell| cell.pos.y == 0).count();
-    let has_sea = shot.floats.unwrap_or(6 * footing < x as usize * z as usize);
-    let draught = if has_sea { (y / 12).min(3) } else { 0 };
+    // A ship that was saved with its sea has water at the corner of its plan.
+    let own_sea = build.cells().filter(|it| it.pos.x == 0 && it.pos.z == 0);
+    let is_water = |state| table.block_name(state) == Some("minecraft:water");
+    let waterline = own_sea.filter(|it| is_water(it.state)).map(|it| it.pos.y + 1).max();
+    let has_sea =
+        shot.floats.unwrap_or(waterline.is_some() || 6 * footing < x as usize * z as usize);
+    let draught = if has_sea { waterline.unwrap_or((y / 12).min(3)) } else { 0 };
     let corner = [-x / 2, Scenery::LEVEL - draught, -z / 2];
     let cells = Vec::from_iter(build.cells().map(|it| (it.pos.moved(corner), Some(it.state))));
 
