@@ -2,6 +2,7 @@
 
 mod damage;
 mod disk_errors;
+mod golden;
 mod home;
 mod light;
 mod restarts;
