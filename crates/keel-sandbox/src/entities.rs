@@ -10,6 +10,7 @@ mod flight;
 
 use std::collections::BTreeSet;
 
+pub(crate) use behaviour::ABYSS;
 pub(crate) use crowd::Crowd;
 pub use effects::Inside;
 use keel_adapters::Stack;

@@ -1,7 +1,7 @@
 //! What players and blasts do to carriers and entities. Each goes through a validated hit.
 
-use keel_model::{Cell, Uuid, Vec3};
-use keel_server::{Action, Aim, Bounds, Caller, CellHit, Endpoint, Refusal, Spoils};
+use keel_model::{Cell, Uuid, Vec3, centre};
+use keel_server::{Action, Aim, Bounds, Caller, CellHit, CellId, Endpoint, Refusal, Spoils};
 use keel_store::Holder;
 use keel_voxel::{Key, ShapeKind, StateId};
 
@@ -65,7 +65,10 @@ impl Sandbox {
         match interaction {
             Interaction::Use if server.use_cell(game, caller, cell)? => Ok(()),
             Interaction::Use => self.open_menu(player, cell).map(drop),
-            Interaction::Sit => self.seat(player, cell),
+            Interaction::Sit => {
+                self.check_way_to_seat(player, cell)?;
+                self.seat(player, cell)
+            }
             Interaction::Mine => Ok(server.mine(game, caller, cell, Spoils::Drop)?),
             Interaction::Place(state) => {
                 let price = game.catalog().price(state).ok_or(Error::NoItem)?;
@@ -79,6 +82,22 @@ impl Sandbox {
                 })?)
             }
         }
+    }
+
+    /// Sitting down must not take a player into a wall, or past one.
+    fn check_way_to_seat(&mut self, player: Uuid, cell: CellId) -> Result<(), Error> {
+        let (dimension, eye) = self.viewpoint(player)?;
+        let pose = self.server.carrier(cell.carrier)?.pose();
+        let feet = pose.world_from_local(centre(cell.pos) + Vec3::y() * 0.5);
+        let [hips, head] = [0.5, 1.7].map(|height| feet + Vec3::y() * height);
+        for (from, to) in [(eye, head), (head, hips)] {
+            let first =
+                self.server.cast_ray(&self.game, &dimension, from, to, ShapeKind::Collision)?;
+            if let Some(Aim { hit, .. }) = first {
+                return Err(Refusal::Obstructed(hit.obstacle, hit.cell).into());
+            }
+        }
+        Ok(())
     }
 
     /// Strikes an entity for one point of damage, unless it is too far or a block or cell is between.

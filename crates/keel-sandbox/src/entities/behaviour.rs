@@ -15,7 +15,7 @@ use super::{Entity, Kind, crowd::chunk_of};
 use crate::{Dimension, Dropped, Error, Sandbox};
 
 /// What has fallen this far below the world stays there.
-const ABYSS: f64 = 64.0;
+pub(crate) const ABYSS: f64 = 64.0;
 /// A wandering mob changes its mind so often.
 const WHIM_TICKS: u64 = 40;
 /// It looks so far ahead of its feet, and steps down no further than the other.

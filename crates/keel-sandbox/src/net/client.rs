@@ -165,9 +165,16 @@ impl Client {
                     }
                 }
                 tracking::Event::RecordLeft(uuid) => _ = self.figures.remove(uuid),
+                &tracking::Event::Left(uuid, exit) => {
+                    self.prediction.forget(uuid, exit);
+                    self.world.follow(&event);
+                }
                 other => self.world.follow(other),
             }
             events.push(Event::Tracking(event));
+        }
+        if correction.is_none() && self.is_ready() {
+            correction = self.prediction.unrepeated.take();
         }
         events.extend(correction.and_then(|course| self.reconcile(course)).map(Event::Corrected));
         Ok(events)

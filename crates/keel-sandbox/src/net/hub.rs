@@ -210,6 +210,7 @@ impl Hub {
 
     /// Terrain and the course go in one post, so that a client never has half of a landing.
     fn serve(&mut self, id: ClientId) -> Result<(), NetError> {
+        self.rescue(id)?;
         let Self { sandbox, tracker, atlas, options, .. } = self;
         let (peer, backlog) = (self.peers.get_mut(&id), tracker.backlog(id)?);
         let Some(Peer { player, outbox, .. }) = peer else { return Ok(()) };
@@ -218,11 +219,12 @@ impl Hub {
             let viewpoint = player.settle(sandbox, tracker.now() + 1)?;
             let viewpoint = Viewpoint { range_blocks: options.range_blocks, ..viewpoint };
             if sandbox.ticks().wrapping_add(id.0).is_multiple_of(4) {
-                sandbox.pick_up(uuid)?;
+                _ = sandbox.pick_up(uuid);
             }
             player.close_far_menu(sandbox);
             if outbox.has_room(&backlog) {
-                atlas.stream(sandbox, &viewpoint, &mut player.view, outbox, &backlog)?;
+                let pace = (&backlog, options.tracking.bytes_per_tick);
+                atlas.stream(sandbox, &viewpoint, &mut player.view, outbox, pace)?;
                 player.correct(outbox);
                 player.show_slots(sandbox, outbox);
                 outbox.push(&Update::Tick);

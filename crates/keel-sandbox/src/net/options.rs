@@ -26,7 +26,9 @@ pub struct HubOptions {
     pub guests_build: bool,
     /// Whether guests may have items for the asking, as operators may. No by default.
     pub free_items: bool,
-    /// The most connections, joined or not. 256 by default.
+    /// Once so many play, only operators may join. 256 by default.
+    pub max_players: usize,
+    /// The most connections, joined or not. A further one is closed without a word. 320 by default.
     pub max_connections: usize,
     /// The most from one address other than loopback. 8 by default.
     pub connections_per_address: usize,
@@ -73,7 +75,8 @@ impl Default for HubOptions {
             guests_assemble: false,
             guests_build: true,
             free_items: false,
-            max_connections: 256,
+            max_players: 256,
+            max_connections: 320,
             connections_per_address: 8,
             handshake_ticks: 100,
             timeout_ticks: 600,

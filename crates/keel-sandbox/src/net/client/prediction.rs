@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 
-use keel_model::Vec3;
-use keel_server::{CarrierId, Claim, Controls, Course, Footing, Path, Sighting, contact::Collider};
-use keel_tracking::Replica;
+use keel_model::{Uuid, Vec3};
+use keel_server::{
+    Bounds, CarrierId, Claim, Controls, Course, Footing, Path, Sighting, contact::Collider,
+};
+use keel_tracking::{Exit, Replica};
 
 use super::Client;
 use crate::net::{NetError, Stance, wire::Call};
@@ -22,6 +24,8 @@ pub(super) struct Prediction {
     pub strides: u64,
     pub collider: Collider,
     corrections: u64,
+    /// The server's course, while its surroundings are still on their way.
+    pub unrepeated: Option<Course>,
     /// The latest strides, which no course has yet included, and what was seen in each.
     pending: VecDeque<(Controls, Vec<Sighting>)>,
     /// Strides since the server's ticks last made up for them.
@@ -33,6 +37,16 @@ pub(super) struct Prediction {
 impl Prediction {
     pub fn server_ticked(&mut self) {
         self.debt = self.debt.saturating_sub(1);
+    }
+
+    /// Stops waiting for a carrier that has left, unless it is a deck that may come back.
+    pub fn forget(&mut self, carrier: Uuid, exit: Exit) {
+        for course in self.course.iter_mut().chain(&mut self.unrepeated) {
+            if exit == Exit::Removed || Footing::of(&course.actor).deck != Some(carrier) {
+                course.actor.berth.take_if(|berth| berth.carrier.uuid == carrier);
+                course.sightings.retain(|it| it.carrier.uuid != carrier);
+            }
+        }
     }
 
     pub fn corrected(&mut self, strides: u64) -> Result<(), NetError> {
@@ -65,16 +79,17 @@ impl Client {
     /// Whether the ground and the carriers around the player have arrived. Until then it stays
     /// where the server has put it.
     pub fn is_ready(&self) -> bool {
-        self.course().is_some_and(|course| {
-            let keel_server::Bounds { min, max } = course.actor.bounds();
-            let around =
-                keel_server::Bounds { min: min.add_scalar(-4.0), max: max.add_scalar(4.0) };
-            let has_come = |&Sighting { carrier, .. }: &Sighting| {
-                self.world.replica(carrier).is_some() || self.world.faulty.contains(&carrier.uuid)
-            };
-            around.area().chunks().all(|pos| self.world.has_chunk(pos))
-                && course.sightings.iter().all(has_come)
-        })
+        self.course().is_some_and(|course| self.has_surroundings(course))
+    }
+
+    fn has_surroundings(&self, course: &Course) -> bool {
+        let Bounds { min, max } = course.actor.bounds();
+        let around = Bounds { min: min.add_scalar(-4.0), max: max.add_scalar(4.0) };
+        let has_come = |&Sighting { carrier, .. }: &Sighting| {
+            self.world.replica(carrier).is_some() || self.world.faulty.contains(&carrier.uuid)
+        };
+        around.area().chunks().all(|pos| self.world.has_chunk(pos))
+            && course.sightings.iter().all(has_come)
     }
 
     pub(super) fn stride(&mut self, controls: Controls) -> Option<Call> {
@@ -108,24 +123,19 @@ impl Client {
     /// player, unless it is the first.
     pub(super) fn reconcile(&mut self, mut course: Course) -> Option<f64> {
         course.actor.id = self.uuid;
+        let has_surroundings = self.has_surroundings(&course);
+        self.prediction.unrepeated = (!has_surroundings).then(|| course.clone());
         for (controls, mut seen) in self.prediction.pending.clone() {
-            // The server still counts the carriers that the stride did not name.
-            seen.extend(
-                course
-                    .sightings
-                    .iter()
-                    .filter(|it| {
-                        self.world.replica(it.carrier).is_some()
-                            && !seen.iter().any(|named| named.carrier == it.carrier)
-                    })
-                    .copied()
-                    .collect::<Vec<_>>(),
-            );
-            if course.sightings.iter().all(|it| self.world.replica(it.carrier).is_some()) {
-                course = self.predict(&course, controls, &seen);
-            } else {
+            if !has_surroundings {
                 _ = course.turn(controls.turn_degrees);
+                continue;
             }
+            // The server still counts the carriers that the stride did not name.
+            let is_named = |id| seen.iter().any(|named| named.carrier == id);
+            let unnamed = course.sightings.iter().filter(|it| !is_named(it.carrier));
+            seen.extend(Vec::from_iter(unnamed));
+            seen.retain(|it| self.world.replica(it.carrier).is_some());
+            course = self.predict(&course, controls, &seen);
         }
         let (new, feet) = (stance(&course), course.actor.walker.feet);
         let last = self.prediction.course.replace(course)?;

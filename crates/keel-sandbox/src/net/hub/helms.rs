@@ -96,6 +96,9 @@ impl Hub {
                 Ok(Some(())) => {}
                 Ok(None) => self.finish(id, Ok(Reply::Done)),
                 Err(Refusal::Paused(pause)) => self.hinder(id, pause.to_string(), true),
+                Err(Refusal::StaleCarrier) if let Task::Hold(_) = order.task => {
+                    self.release_helm(id)
+                }
                 Err(refusal) => self.finish(id, Err(refusal.to_string())),
             }
         }

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     Error, Sandbox,
+    entities::ABYSS,
     net::{
         NetError,
         wire::{Update, is_name},
@@ -112,17 +113,20 @@ impl Hub {
     }
 
     pub(super) fn admit(&mut self, id: ClientId, name: String, uuid: Uuid) -> Result<(), NetError> {
-        let refuse = |reason: &str| Err(NetError::Dismissed(reason.into()));
         let is_operator = self.is_operator(id, uuid);
-        if !is_name(&name) {
-            return refuse("a name has 1 to 32 bytes, and no control characters");
-        } else if !is_operator
-            && self.options.invited.as_ref().is_some_and(|it| !it.contains(&uuid))
-        {
-            return refuse(&format!("player {uuid} is not invited"));
-        } else if self.members().any(|other| other.name == name && other.uuid != uuid) {
-            return refuse("another player has that name");
-        }
+        let others = || self.members().filter(|other| other.uuid != uuid);
+        let refusal = match () {
+            () if !is_name(&name) => {
+                Some("a name has 1 to 32 bytes, and no control characters".into())
+            }
+            () if is_operator => None,
+            () if self.options.invited.as_ref().is_some_and(|it| !it.contains(&uuid)) => {
+                Some(format!("player {uuid} is not invited"))
+            }
+            () if others().count() >= self.options.max_players => Some(NetError::Full.to_string()),
+            () => others().any(|it| it.name == name).then(|| "another player has that name".into()),
+        };
+        refusal.map(NetError::Dismissed).map_or(Ok(()), Err)?;
         let earlier = self.members().find(|other| other.uuid == uuid).map(|other| other.client);
         if let Some(earlier) = earlier {
             self.dismiss(earlier, "the player has joined again from elsewhere");
@@ -150,6 +154,18 @@ impl Hub {
         self.peers.entry(id).and_modify(|peer| peer.player = Some(player));
         self.send(id, &Update::Welcome { deferred: self.deferred_states(id) });
         self.joined.push(member);
+        Ok(())
+    }
+
+    /// Puts a player who has fallen out of the world back at the spawn.
+    pub(super) fn rescue(&mut self, id: ClientId) -> Result<(), Error> {
+        let Some(uuid) = self.player(id).map(|player| player.member.uuid) else { return Ok(()) };
+        let (key, entity) = self.sandbox.game.entity(uuid).ok_or(Error::NoPlayer(uuid))?;
+        let floor = f64::from(self.sandbox.game.dimension(key)?.heights().start) - ABYSS;
+        if entity.actor.berth.is_none() && entity.feet().y <= floor {
+            let spawn = self.spawn()?;
+            self.sandbox.game.teleport(uuid, &self.options.spawn_dimension, spawn)?;
+        }
         Ok(())
     }
 

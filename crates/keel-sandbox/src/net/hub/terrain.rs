@@ -17,8 +17,6 @@ use crate::{
     world::{Chunk, Section},
 };
 
-/// No further chunk is begun while so much waits, so that moves and answers do not queue long.
-const NEW_BYTES: usize = 12 << 10;
 /// A chunk with more edits is sent whole.
 const MOST_EDITS: usize = 2048;
 const TIDY_TICKS: u64 = 100;
@@ -62,7 +60,7 @@ impl Atlas {
         Viewpoint { dimension: key, position, .. }: &Viewpoint,
         view: &mut View,
         outbox: &mut Outbox,
-        backlog: &Backlog,
+        (backlog, bytes_per_tick): (&Backlog, usize),
     ) -> Result<(), Error> {
         let (dimension, centre) = (sandbox.game.dimension(key)?, block_at(*position).chunk());
         if view.dimension.as_ref() != Some(key) {
@@ -95,8 +93,9 @@ impl Atlas {
         owed.sort_unstable();
         let (editions, catalog) = (self.0.entry(key.clone()).or_default(), sandbox.game.catalog());
         for (is_new, _, pos, known, revision) in owed {
+            // New chunks wait for a short queue, so that courses and answers do not wait for them.
             if !outbox.has_room(backlog)
-                || is_new && outbox.bytes + backlog.queued_bytes > NEW_BYTES
+                || is_new && outbox.bytes + backlog.queued_bytes > bytes_per_tick / 3
             {
                 view.complete_at = None;
                 break;
