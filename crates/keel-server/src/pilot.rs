@@ -70,10 +70,11 @@ pub enum Dispute {
     /// Its deck is paused, or its dimension is parked. The stride did not count.
     #[error("the player's surroundings are paused")]
     Held,
-    /// A carrier has appeared around it, or its seat is gone. The stride did not count.
+    /// A carrier has appeared around it, or its deck or seat is gone. The stride was taken from
+    /// the present instead.
     #[error("the player's surroundings have changed")]
     Outdated,
-    /// The stride has no result, and did not count.
+    /// The stride has no result at the poses that were seen, and was tried from the present.
     #[error(transparent)]
     Misstep(#[from] Misstep),
     /// The stride ends on another deck than claimed, or differs in whether it stands.

@@ -92,25 +92,28 @@ impl Server {
         feel: Feel,
     ) -> Ruling {
         pilot.silent_ticks = 0;
-        let mut actor = *actor;
-        let refusal = match self.follow(host, pilot, claim, history, feel) {
+        let Some(credit) = pilot.credit.checked_sub(1) else {
+            // Where a player looks is its own affair.
+            _ = pilot.course.turn(claim.controls.turn_degrees);
+            return Ruling { actor: *actor, dispute: Some(Dispute::TooFast) };
+        };
+        pilot.credit = credit;
+        let cause = match self.follow(host, pilot, claim, history, feel) {
             Ok(actor) => {
                 let dispute = Footing::of(&pilot.course.actor).dispute(&claim.end);
                 return Ruling { actor, dispute };
             }
-            Err(refusal) => refusal,
+            Err(cause) => cause,
         };
-        let dimension = pilot.dimension.clone();
-        if refusal != Dispute::TooFast {
-            self.check_berth(host, &dimension, &mut actor);
-            self.overrule(host, pilot, &dimension, &actor, history.now());
-        }
-        // Where a player looks is its own affair.
-        _ = pilot.course.turn(claim.controls.turn_degrees);
-        if refusal != Dispute::TooFast {
-            actor = pilot.course.actor;
-        }
-        Ruling { actor, dispute: Some(refusal) }
+        // The client has predicted this stride, so losing it would pull the player back.
+        let (mut actor, dimension) = (*actor, pilot.dimension.clone());
+        self.check_berth(host, &dimension, &mut actor);
+        self.overrule(host, pilot, &dimension, &actor, history.now());
+        let actor = self.follow(host, pilot, claim, history, feel).unwrap_or_else(|_| {
+            _ = pilot.course.turn(claim.controls.turn_degrees);
+            pilot.course.actor
+        });
+        Ruling { actor, dispute: Some(cause) }
     }
 
     fn follow(
@@ -121,7 +124,6 @@ impl Server {
         history: &dyn PoseHistory,
         feel: Feel,
     ) -> Result<Actor, Dispute> {
-        pilot.credit = pilot.credit.checked_sub(1).ok_or(Dispute::TooFast)?;
         let (Pilot { course, dimension, .. }, now) = (&*pilot, history.now());
         let mut berthed = course.actor;
         if self.check_berth(host, dimension, &mut berthed) == Outcome::Held {
