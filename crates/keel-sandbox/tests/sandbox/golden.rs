@@ -36,8 +36,8 @@ fn write_the_golden_world() {
     let pump = pump(&mut sandbox);
     sandbox.set_block(&overworld(), NEXT_DOOR, Some(pump)).unwrap();
     sandbox.game.dimension_mut(&overworld()).unwrap().schedule(tick());
-    let id = lift(&mut sandbox, CHEST);
     pocket(&mut sandbox, 9);
+    let id = lift(&mut sandbox, CHEST);
     let seat = CellId::of(sandbox.server.carrier(id).unwrap(), BlockPos::default()).unwrap();
     sandbox.seat(PLAYER, seat).unwrap();
     sandbox.set_owner(PLAYER, id, true).unwrap();
@@ -64,7 +64,7 @@ fn the_golden_world_opens_whole() {
     assert_eq!(at(&mut sandbox, NEXT_DOOR), Ok(Some(pump(&mut sandbox))));
     assert_eq!(
         (at(&mut sandbox, CHEST), pocketed(&mut sandbox), items(&mut sandbox)),
-        (Ok(None), Ok(9), 76)
+        (Ok(None), Ok(9), 64 + 3)
     );
     let (world, carriers) =
         (sandbox.game.dimension(&overworld()).unwrap(), sandbox.server.carriers());
