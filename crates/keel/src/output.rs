@@ -28,3 +28,10 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     staged.persist(path).map_err(|failure| failure.error)?;
     Ok(())
 }
+
+/// Keeps a slip of the hand from replacing a build with a picture.
+pub(crate) fn check_png(path: &Path) -> Result<()> {
+    let is_png = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
+    ensure!(is_png, "the name of a picture must end in .png");
+    Ok(())
+}

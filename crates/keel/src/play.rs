@@ -32,9 +32,9 @@ pub(crate) struct Args {
     /// Keep the world in this folder, or return to the one there [default: forget it on exit]
     #[arg(long, value_name = "DIR")]
     world: Option<PathBuf>,
-    /// What other players see you as
-    #[arg(long, default_value = "Sailor")]
-    name: String,
+    /// Your name on a server [default: Sailor, and the start of your UUID]
+    #[arg(long)]
+    name: Option<String>,
     /// The secret that servers know you by, made if absent [default: ~/.keel-identity]
     #[arg(long, value_name = "FILE", requires = "connect")]
     identity: Option<PathBuf>,
@@ -67,10 +67,17 @@ fn join(args: &Args, server: &str, settings: Settings) -> Result<()> {
     let path = args.identity.clone().or_else(|| Some(env::home_dir()?.join(".keel-identity")));
     let path = path.context("there is no home folder, so give --identity")?;
     let secret = identity(&path).with_context(|| format!("cannot use the identity {path:?}"))?;
-    let secret = secret.for_server(&format!("{server} {}", address.port()));
+    // Naming the usual port, or leaving it out, must not make another player.
+    let name = server.strip_suffix(&format!(":{}", address.port())).unwrap_or(server);
+    let secret = secret.for_server(&format!("{} {}", name.to_ascii_lowercase(), address.port()));
     eprintln!("Joining as player {}", secret.player());
-    let client = Client::new(ClientOptions::new(&args.name, secret))?;
+    let client = client(args, secret)?;
     Ok(keel_client::play(Session::new(client, connection, settings)?, args.trace_input)?)
+}
+
+fn client(args: &Args, secret: Secret) -> Result<Client> {
+    let usual = format!("Sailor-{:.4}", secret.player().to_string());
+    Ok(Client::new(ClientOptions::new(args.name.as_ref().unwrap_or(&usual), secret))?)
 }
 
 fn identity(path: &Path) -> Result<Secret> {
@@ -92,7 +99,7 @@ fn host(args: &Args, settings: Settings) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let folder = args.world.as_deref().unwrap_or(scratch.path());
     let (hub, corners) = harbour::open(folder, &args.subject, args.radius)?;
-    let client = Client::new(ClientOptions::new(&args.name, HOST))?;
+    let client = client(args, HOST)?;
     let (service, connection) = Service::start(hub, Mode::Integrated)?;
     let connection = connection.context("the world has no place for its host")?;
     let server = Rc::new(service.spawn(|service, round| {

@@ -74,6 +74,7 @@ impl Subject {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    output::check_png(&args.output).with_context(|| format!("cannot write {:?}", args.output))?;
     let (build, table) = args.subject.load()?;
     let shot = Shot {
         size: [args.width, args.height],

@@ -153,8 +153,7 @@ fn play(
 
 /// Finds a bad path before the voyage, and leaves an old plot as it is until there is a new one.
 fn check_plot(path: &Path, build: Option<&Path>) -> Result<()> {
-    let is_png = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
-    ensure!(is_png, "the name of a plot must end in .png");
+    output::check_png(path)?;
     File::options().create(true).append(true).open(path)?;
     let build = build.and_then(|build| build.canonicalize().ok());
     ensure!(build != Some(path.canonicalize()?), "it is the build");

@@ -5,7 +5,7 @@ mod helms;
 mod listings;
 mod log;
 mod placing;
-mod register;
+pub(crate) mod register;
 mod settings;
 mod station;
 mod values;

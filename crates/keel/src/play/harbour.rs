@@ -27,6 +27,11 @@ pub(super) fn open(
     subject: &Subject,
     view_chunks: u8,
 ) -> Result<(Hub, Option<[BlockPos; 2]>)> {
+    let is_served = folder.join(crate::serve::register::FILE_NAME).exists();
+    ensure!(
+        !is_served,
+        "{folder:?} is a server's world: run `keel serve`, and join with --connect"
+    );
     let is_new = !folder.join(keel_store::FILE_NAME).exists();
     let is_named = subject.build.is_some() || subject.gallery;
     ensure!(is_new || !is_named, "{folder:?} already holds a world; leave out the build to return");

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::output;
 
-const FILE_NAME: &str = "served.toml";
+pub(crate) const FILE_NAME: &str = "served.toml";
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -36,8 +36,15 @@ impl Register {
     pub fn read(Settings { world, seed, terrain, .. }: &Settings) -> Result<Self> {
         let path = world.join(FILE_NAME);
         if !path.try_exists()? {
+            let is_new = !world.join(keel_store::FILE_NAME).try_exists()?;
+            ensure!(
+                is_new,
+                "it has no {FILE_NAME}, so its terrain is not known: it is not a server's"
+            );
             let (seed, terrain) = (seed.unwrap_or_default(), terrain.unwrap_or_default());
-            return Ok(Self { seed, terrain, operators: BTreeSet::new() });
+            let new = Self { seed, terrain, operators: BTreeSet::new() };
+            // Before the world, so that no crash leaves a world without it.
+            return new.write(world).map(|()| new);
         }
         let saved: Self = read_toml(&path)?;
         ensure!(
