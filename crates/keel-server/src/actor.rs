@@ -8,6 +8,9 @@ use crate::{CarrierId, bounds::Bounds};
 
 /// How far outside a carrier's cells an airborne rider stays in its frame. A jump peaks at half.
 pub(crate) const SURROUNDINGS: f64 = 2.5;
+/// How far outside a carrier's world bounds its riders may be. The surroundings turn with the
+/// carrier, so their corners reach further.
+pub(crate) const RIDERS_REACH: f64 = 2.0 * SURROUNDINGS;
 /// The most blocks a tick that an actor gains from a deck. The default limits give less, and a
 /// faster actor would outrun the terrain that a host keeps around it.
 const MOST_FLING: f64 = 24.0;

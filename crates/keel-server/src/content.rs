@@ -58,3 +58,9 @@ pub struct BlockTraits {
     /// Its shapes depend on nothing but its state, so other changes need not rebuild them.
     pub shape_follows_state: bool,
 }
+
+/// The friction of a block, or the usual one where there is none.
+#[inline]
+pub(crate) fn friction(content: &dyn Content, state: Option<StateId>) -> f32 {
+    state.map_or(keel_contact::Walker::USUAL_FRICTION, |state| content.friction(state))
+}

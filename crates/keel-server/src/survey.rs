@@ -6,14 +6,11 @@ use keel_voxel::Key;
 
 use crate::{
     Actor, Bounds, CarrierId, Content, Server, World,
-    actor::SURROUNDINGS,
+    actor::{RIDERS_REACH, SURROUNDINGS},
     fleet::Fleet,
     lanes::Workshop,
     riders::{Rider, leeway},
 };
-
-/// The surroundings turn with the carrier, so their corners reach further.
-const RIDERS_REACH: f64 = 2.0 * SURROUNDINGS;
 
 /// A carrier in this tick's motion.
 #[derive(Clone, Copy)]

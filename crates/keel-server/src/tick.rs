@@ -8,7 +8,7 @@ use keel_voxel::{Key, ShapeKind};
 
 use crate::{
     Action, Bounds, Caller, CarrierId, Content, End, Host, Motion, Refusal, Server, TickReport,
-    actor::SURROUNDINGS, solver, survey::Entrant, transaction::Undo,
+    actor::RIDERS_REACH, solver, survey::Entrant, transaction::Undo,
 };
 
 /// A moving carrier asks for the chunks that it would reach in so many ticks.
@@ -96,7 +96,7 @@ impl Server {
                 let reach = vessel.extent.placed(&back.pose).swept(&back.pose, &back.step);
                 read = read.union(terrain_read(&back, reach, terrain_reach));
             }
-            let soon = read.stretched(step.translation() * TICKS_AHEAD).grown(2.0 * SURROUNDINGS);
+            let soon = read.stretched(step.translation() * TICKS_AHEAD).grown(RIDERS_REACH);
             (area, ahead) = (read.area(), soon.area());
             // It asks once, so a chunk that it cannot have does not keep it from going another way.
             area = vessel.lacked.take().map_or(area, |chunk| area.union(chunk.into()));

@@ -11,6 +11,7 @@ use crate::{
     CarrierId, Content, Cost,
     actor::Deck,
     bounds::{Bounds, span},
+    content::friction,
 };
 
 const SHAPE_KINDS: [ShapeKind; 2] = [ShapeKind::Collision, ShapeKind::Selection];
@@ -106,7 +107,7 @@ impl Vessel {
         let is_odd = |cell: CellRef| content.friction(cell.state) != Walker::USUAL_FRICTION;
         let may_be_odd = *self.has_odd_friction.get_or_init(|| self.carrier.cells().any(is_odd));
         let state = if may_be_odd { self.carrier.state(pos) } else { None };
-        state.map_or(Walker::USUAL_FRICTION, |state| content.friction(state))
+        friction(content, state)
     }
 
     #[inline]

@@ -5,11 +5,12 @@ use keel_contact::{
 };
 use keel_model::Uuid;
 use keel_residency::Residency;
-use keel_voxel::{Key, ShapeKind, StateId};
+use keel_voxel::{Key, ShapeKind};
 
 use crate::{
     Actor, Bounds, Content, Hold, Host, Refusal, Server, World,
     actor::SURROUNDINGS,
+    content::friction,
     fleet::{Fleet, Slot},
     host::world,
     lanes::Workshop,
@@ -66,13 +67,6 @@ impl ActorMove {
         let Walker { velocity, gait, .. } = self.actor.walker;
         let stride = velocity.amax() + f64::from(gait.step_height.max(2.0 * gait.speed));
         self.actor.bounds().grown(stride + IMPULSE)
-    }
-
-    /// Invalid values must not send the search for carriers across the world.
-    #[inline]
-    fn check(&self) -> Result<(), WalkError> {
-        let Bounds { min, max } = self.reach();
-        Ok(keel_contact::Aabb::new(min, max).map(drop)?)
     }
 }
 
@@ -167,11 +161,12 @@ impl<'a> Ground<'a> {
         // Riders of one deck come in runs, and share a search.
         let mut searched = None;
         for one in moves.iter_mut().filter(|one| one.outcome == Outcome::Pending) {
-            if let Err(error) = one.check() {
-                one.outcome = Outcome::Failed(error);
+            let reach = one.reach();
+            // Invalid values must not send the search for carriers across the world.
+            if let Err(error) = keel_contact::Aabb::new(reach.min, reach.max) {
+                one.outcome = Outcome::Failed(error.into());
                 continue;
             }
-            let reach = one.reach();
             if searched != Some(reach.area()) {
                 self.residency.near(self.dimension, reach.area(), &mut uuids);
                 searched = self.look_up(&uuids, &mut near).map(|()| reach.area());
@@ -256,9 +251,4 @@ impl<'a> Ground<'a> {
             actor.friction = deck.friction(support.friction_cell, self.content);
         }
     }
-}
-
-#[inline]
-fn friction(content: &dyn Content, state: Option<StateId>) -> f32 {
-    state.map_or(Walker::USUAL_FRICTION, |state| content.friction(state))
 }
