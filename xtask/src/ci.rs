@@ -1,12 +1,12 @@
 //! The gates that a change must pass, for one crate built alone or for the whole workspace.
 
-pub(crate) mod cargo;
+mod features;
 
 use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 
-use crate::layering;
+use crate::{cargo, layering};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -33,11 +33,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     layering::check(&members)?;
     cargo::run(&mut cargo::command(&["fmt", format_scope, "--check"]))?;
     cargo::run(&mut cargo::command(&["clippy", scope, "--all-targets", "--", "-Dwarnings"]))?;
-    // Cargo pools the features of all that it builds together, tests included, which can hide a
-    // feature that a crate uses without asking for it.
-    for name in &names {
-        cargo::run(&mut cargo::command(&["check", "--package", name]))?;
-    }
+    features::check_alone(scope, &names)?;
     cargo::run(cargo::command(&["doc", scope, "--no-deps"]).env("RUSTDOCFLAGS", "-Dwarnings"))?;
     if !args.no_tests {
         cargo::run(&mut cargo::command(&["test", scope]))?;

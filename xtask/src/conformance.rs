@@ -1,106 +1,31 @@
-//! Runs the case sets of a folder through the release `keel` program, as an outside check would.
+//! Builds `keel`, and the program that puts the case sets to it.
 
-mod builds;
-mod inside;
-mod probe;
-mod sweeps;
-mod walking;
-
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 
-use crate::ci::cargo;
+use crate::cargo;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The folder that holds the case sets, such as sweeps/ and builds/
     dir: PathBuf,
+    /// Test a release build, and not the one that `cargo test --workspace` makes
+    #[arg(long)]
+    release: bool,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let keel = Keel::build()?;
-    let mut tally = Tally::default();
-    let sets: [(_, CaseSet); _] = [
-        ("sweeps", probe::run::<sweeps::Bounds>),
-        ("inside", probe::run::<inside::Contacts>),
-        ("walking", probe::run::<walking::Track>),
-        ("builds", builds::run),
-    ];
-    for (set, run_set) in sets {
-        let before = tally;
-        if let Err(error) = run_set(&keel, &args.dir.join(set), &mut tally) {
-            tally.record(set, Err(error));
-        }
-        let (passed, failed) = (tally.passed - before.passed, tally.failed - before.failed);
-        println!("{set}/: {passed} of {} right", passed + failed);
-    }
-    println!("conformance: {} passed, {} failed", tally.passed, tally.failed);
-    if tally.failed > 0 {
-        // An error would be printed after the summary, which callers expect to come last.
-        std::process::exit(1);
-    }
-    Ok(())
-}
-
-/// Records each case of the set in a folder. An error means that the set could not be run.
-type CaseSet = fn(&Keel, &Path, &mut Tally) -> Result<()>;
-
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    passed: usize,
-    failed: usize,
-}
-
-impl Tally {
-    fn record(&mut self, case: &str, outcome: Result<()>) {
-        match outcome {
-            Ok(()) => self.passed += 1,
-            Err(error) => {
-                self.failed += 1;
-                println!("FAIL {}: {error:#}", case.escape_debug());
-            }
-        }
-    }
-}
-
-/// The program under test.
-struct Keel {
-    program: PathBuf,
-    /// A folder for the files that it reads and writes, emptied for each run.
-    scratch: PathBuf,
-}
-
-impl Keel {
-    fn build() -> Result<Self> {
-        let mut programs = cargo::build_programs(&["--release", "--package=keel", "--bin=keel"])?;
-        let program = programs.pop().context("Cargo built no keel program")?;
-        let scratch = program.with_file_name("conformance");
-        if scratch.exists() {
-            fs::remove_dir_all(&scratch)?;
-        }
-        fs::create_dir(&scratch)?;
-        Ok(Self { program, scratch })
-    }
-
-    /// The standard output of a run that succeeds.
-    fn output(&self, arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<String> {
-        let output = arguments(&mut Command::new(&self.program)).output()?;
-        if !output.status.success() {
-            let errors = String::from_utf8_lossy(&output.stderr);
-            bail!("keel ended with {}: {:?}", output.status, errors.trim());
-        }
-        Ok(String::from_utf8(output.stdout)?)
-    }
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
-}
-
-fn require_some<T>(cases: Vec<T>) -> Result<Vec<T>> {
-    ensure!(!cases.is_empty(), "the set has no cases");
-    Ok(cases)
+    // Asking for the examples turns on the features of dev-dependencies, as the tests do, so
+    // nothing that the tests have built is built again.
+    let flavour = if args.release { "--release" } else { "--examples" };
+    let programs =
+        cargo::build_programs(&["--workspace", "--bin=keel", "--bin=keel-conformance", flavour])?;
+    let named = |name: &str| {
+        let found = programs.iter().find(|path| path.file_stem().is_some_and(|stem| stem == name));
+        found.with_context(|| format!("Cargo built no {name} program"))
+    };
+    let mut runner = Command::new(named("keel-conformance")?);
+    crate::programs::hand_over(runner.arg(named("keel")?).arg(&args.dir))
 }

@@ -1,12 +1,10 @@
 //! Keel's repository tasks. Run them with `cargo xtask`.
 
-mod bench;
-mod block_table;
+mod cargo;
 mod ci;
 mod conformance;
 mod layering;
 mod programs;
-mod ship;
 
 use std::path::Path;
 
@@ -22,7 +20,8 @@ enum Task {
     /// Run every case set in a folder through the `keel` command
     Conformance(conformance::Args),
     /// Time Keel beside its peers, in a release build
-    Bench(bench::Args),
+    #[command(disable_help_flag = true)]
+    Bench(programs::Args),
     /// Cut the power to the sandbox and kill it, and check that each item keeps one owner
     #[command(disable_help_flag = true)]
     Crash(programs::Args),
@@ -33,9 +32,11 @@ enum Task {
     #[command(disable_help_flag = true)]
     Soak(programs::Args),
     /// Regenerate the embedded block table from the `minecraft-data` package
-    BlockTable(block_table::Args),
+    #[command(disable_help_flag = true)]
+    BlockTable(programs::Args),
     /// Regenerate the ship that `keel sail` uses by default
-    Ship,
+    #[command(disable_help_flag = true)]
+    Ship(programs::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -43,12 +44,12 @@ fn main() -> anyhow::Result<()> {
         Task::Ci(args) => ci::run(&args),
         Task::Layering => layering::run(),
         Task::Conformance(args) => conformance::run(&args),
-        Task::Bench(args) => bench::run(&args),
+        Task::Bench(args) => programs::run("keel-bench", None, &args),
         Task::Crash(args) => programs::run("keel-crash", None, &args),
         Task::Acceptance(args) => programs::run("keel-acceptance", Some("acceptance"), &args),
         Task::Soak(args) => programs::run("keel-acceptance", Some("soak"), &args),
-        Task::BlockTable(args) => block_table::run(&args),
-        Task::Ship => ship::run(),
+        Task::BlockTable(args) => programs::run("keel-generate", Some("block-table"), &args),
+        Task::Ship(args) => programs::run("keel-generate", Some("ship"), &args),
     }
 }
 

@@ -1,11 +1,11 @@
-//! Runs the checks that are programs of their own: they build without the benchmarks' peers, and
-//! the crash test can start and kill itself.
+//! Runs the tasks that are programs of their own, so that `xtask` itself builds in moments.
 
 use std::ffi::OsString;
+use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use crate::ci::cargo;
+use crate::cargo;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -13,7 +13,15 @@ pub(crate) struct Args {
     options: Vec<OsString>,
 }
 
+/// Runs a release build in the caller's folder, where the paths among its options start.
 pub(crate) fn run(package: &str, subcommand: Option<&str>, args: &Args) -> Result<()> {
-    let mut command = cargo::command(&["run", "--quiet", "--release", "--package", package, "--"]);
-    cargo::run(command.args(subcommand).args(&args.options)).map(drop)
+    let mut programs = cargo::build_programs(&["--release", "--package", package])?;
+    let program = programs.pop().with_context(|| format!("{package} has no program"))?;
+    hand_over(Command::new(program).args(subcommand).args(&args.options))
+}
+
+/// Leaves the last word and the exit status to the program, as callers read both.
+pub(crate) fn hand_over(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
+    std::process::exit(status.code().with_context(|| format!("{command:?} ended with {status}"))?)
 }

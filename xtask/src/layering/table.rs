@@ -80,7 +80,10 @@ pub(super) const LAYERS: &[Layer] = &[
     // Below the applications, which may use every row above them but must not ship the oracle.
     layer(ORACLE, &[], &[]),
     layer("keel-acceptance", &["keel-sandbox", ORACLE], &[]),
-    application("xtask"),
+    layer("keel-conformance", &["keel-sandbox"], &[]),
+    layer("keel-generate", &["keel-builds"], &[]),
+    application("keel-bench"),
+    layer("xtask", &[], &[]),
 ];
 
 const fn layer(

@@ -8,7 +8,7 @@ use keel_model::{Limits, Step, Vec3};
 use keel_oracle::{Block, Placement};
 
 use super::{Dice, SUITE, Ship};
-use crate::bench::{
+use crate::{
     heap, parry,
     rapier::{self, Character, Deck},
     report::{Row, Verdict},

@@ -9,7 +9,7 @@ use keel_voxel::Shape;
 use parry3d_f64::partitioning::BvhBuildStrategy;
 
 use super::{SUITE, Ship, parry};
-use crate::bench::{
+use crate::{
     report::{Report, Row},
     timing::race,
 };

@@ -1,6 +1,6 @@
 //! Calls to Cargo, from the workspace's root.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -14,14 +14,22 @@ pub(crate) fn command(arguments: &[&str]) -> Command {
 
 /// Runs a command to its end, showing its errors, and returns whatever output was piped.
 pub(crate) fn run(command: &mut Command) -> Result<Vec<u8>> {
-    let program = PathBuf::from(command.get_program());
-    let words = program.file_name().into_iter().chain(command.get_args());
-    let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-    eprintln!("$ {line}");
+    eprintln!("$ {}", line(command));
+    run_quietly(command)
+}
+
+/// Like [`run`], but does not show the command.
+pub(crate) fn run_quietly(command: &mut Command) -> Result<Vec<u8>> {
+    let line = line(command);
     let child = command.spawn().with_context(|| format!("cannot start `{line}`"))?;
     let output = child.wait_with_output()?;
     ensure!(output.status.success(), "`{line}` failed with {}", output.status);
     Ok(output.stdout)
+}
+
+fn line(command: &Command) -> String {
+    let words = Path::new(command.get_program()).file_name().into_iter().chain(command.get_args());
+    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
 }
 
 /// Runs `cargo build`, and returns the paths of the programs that it made.

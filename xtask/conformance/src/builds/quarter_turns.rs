@@ -11,7 +11,7 @@ use keel_server::{Assembly, Caller, End, Selection};
 use keel_store::SimulatedDisk;
 use keel_voxel::{BlockPos, ChunkArea, Registry};
 
-use crate::conformance::Tally;
+use crate::Tally;
 
 const SHIPS: [&str; 4] = ["dory.nbt", "sloop.nbt", "brigantine.nbt", "galleon.nbt"];
 /// Each is a quarter turn from the one before.

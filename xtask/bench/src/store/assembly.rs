@@ -11,7 +11,7 @@ use super::{
     SUITE, timed,
     yard::{Yard, positions},
 };
-use crate::bench::{
+use crate::{
     Subject,
     report::{Report, Row},
     timing::race_parts,

@@ -11,7 +11,7 @@ use super::{
     scenes::Dice,
     sweeps::{Answer, compare, wrong},
 };
-use crate::bench::report::{Report, Row};
+use crate::report::{Report, Row};
 
 const PLAYER: Vec3 = Vec3::new(0.6, 1.8, 0.6);
 

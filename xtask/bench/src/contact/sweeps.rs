@@ -13,7 +13,7 @@ use super::{
     parry,
     scenes::Dice,
 };
-use crate::bench::{
+use crate::{
     heap,
     report::{Report, Row, Verdict},
     timing::race,

@@ -13,7 +13,7 @@ use keel_voxel::{BlockPos, ChunkArea};
 use tempfile::TempDir;
 
 use super::new_folder;
-use crate::bench::Subject;
+use crate::Subject;
 
 pub(super) struct Yard {
     pub sandbox: Sandbox,

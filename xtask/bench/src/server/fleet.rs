@@ -10,7 +10,7 @@ use keel_model::{Pose, Vec3};
 use keel_server::Counters;
 
 use super::SUITE;
-use crate::bench::{
+use crate::{
     parry::{self, Boxes, Motion},
     rapier::{Character, Deck},
     report::{Report, Row},

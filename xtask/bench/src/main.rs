@@ -18,13 +18,15 @@ mod tracking;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clap::Parser;
 use keel_builds::{BlockTable, Build};
 use keel_contact::SimdLevel;
 
 use report::Report;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench", about = "Time Keel beside its peers")]
+struct Args {
     /// Which suite to run [default: all]
     suite: Option<Suite>,
     /// A structure file to measure on; may be repeated [default: Keel's own ship]
@@ -84,9 +86,10 @@ impl Subject {
     }
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+fn main() -> Result<()> {
+    let args = &Args::parse();
     ensure!(!cfg!(debug_assertions), "benchmarks need a release build: run `cargo xtask bench`");
-    let own_ship = [crate::workspace_root().join("fixtures/ship.nbt")];
+    let own_ship = [workspace_root().join("fixtures/ship.nbt")];
     for path in if args.builds.is_empty() { &own_ship } else { &args.builds[..] } {
         let subject = Subject::read(path).with_context(|| format!("cannot read {path:?}"))?;
         let mut report = Report::new(args, path);
@@ -117,4 +120,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         report.finish()?;
     }
     Ok(())
+}
+
+fn workspace_root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the crate lies in xtask/")
 }

@@ -20,7 +20,7 @@ use keel_store::SimulatedDisk;
 use keel_voxel::{BlockPos, ChunkArea};
 
 use super::{FLEET, SUITE, TICKS_PER_ROUND, median_ns};
-use crate::bench::report::Row;
+use crate::report::Row;
 
 const CLIENTS: usize = 200;
 /// Rafts of 5 by 5 blocks lie in rows of 32, so far apart.

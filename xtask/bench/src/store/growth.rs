@@ -8,7 +8,7 @@ use keel_server::{Config, Server};
 use keel_store::{FILE_NAME, Holder};
 
 use super::{SUITE, new_folder, open, timed, yard::Yard};
-use crate::bench::{
+use crate::{
     Subject, heap,
     report::{Growth, Report, Row},
     timing::race_parts,

@@ -16,7 +16,7 @@ use super::{
 const ALOFT: f64 = (GROUND + ROUGHNESS) as f64;
 
 /// Draws poses and steps.
-pub(in crate::bench) struct Dice<'a> {
+pub(crate) struct Dice<'a> {
     pub ship: &'a Ship<'a>,
     pub rng: Rng,
     collider: Collider,

@@ -13,7 +13,7 @@ use keel_voxel::{BlockPos, ChunkArea, Registry};
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition};
 
 use super::{SUITE, new_folder, open, timed};
-use crate::bench::{
+use crate::{
     Subject,
     report::{Report, Row},
     timing::race_parts,
