@@ -34,6 +34,8 @@ pub struct Batch {
     pub carriers: Vec<(Uuid, Option<CarrierSummary>)>,
     /// Shares its bytes with `records`.
     pub images: Vec<(Holder, Bytes)>,
+    /// Each with whether it has a record afterwards.
+    pub rails: Vec<(Holder, bool)>,
 }
 
 impl Capture {
@@ -77,6 +79,12 @@ impl Batch {
             .map_err(|message| Error::ImagePanicked(holder.clone(), message))?;
         if image.len() > Image::MAX_BYTES {
             return Err(Error::ImageTooLarge(holder, image.len()));
+        }
+        if holder.is_rail() {
+            let value = (!image.is_empty()).then(|| record::seal(image.into()).into());
+            self.rails.push((holder.clone(), value.is_some()));
+            self.records.push((Subject::Image(holder), value));
+            return Ok(());
         }
         let value = Bytes::from(record::encode_image(self.stamp, &image));
         self.images.push((holder.clone(), value.slice(IMAGE_OFFSET..value.len() - CHECKSUM_BYTES)));

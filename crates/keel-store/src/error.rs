@@ -69,6 +69,9 @@ pub enum Error {
     /// The journal's image may be newer than the host's file, and cannot be read.
     #[error("the journal's image of {0} is damaged")]
     DamagedImage(Holder),
+    /// A [rail](Holder::is_rail)'s record cannot be read.
+    #[error("the record of {0} is damaged")]
+    DamagedRail(Holder),
     /// The copy in memory is newer than any on disk.
     #[error("{0} cannot be loaded while it has changes that are not durable")]
     Unsettled(Holder),
@@ -106,6 +109,9 @@ pub enum Problem {
     /// This holder's journal image is damaged.
     #[error("the journal's image of {0} is damaged")]
     Image(Holder),
+    /// This [rail](Holder::is_rail)'s record is damaged.
+    #[error("the record of {0} is damaged")]
+    Rail(Holder),
     /// Damage that belongs to no one holder.
     #[error("{FILE_NAME} is damaged: {0}")]
     File(String),

@@ -16,7 +16,7 @@ pub enum Subject {
     Header,
     Motion(Uuid),
     Cells(Uuid),
-    /// Never a carrier.
+    /// Never a carrier. That of a rail has no stamp, as there is no file to compare it with.
     Image(Holder),
 }
 
@@ -35,6 +35,9 @@ impl Subject {
             Self::Image(Holder::Entities { dimension, pos }) => by_place(4, dimension, pos),
             Self::Image(Holder::Entity(uuid)) => by_uuid(5, uuid),
             Self::Image(Holder::Player(uuid)) => by_uuid(6, uuid),
+            Self::Image(Holder::Cart(uuid)) => by_uuid(7, uuid),
+            Self::Image(Holder::Track { dimension, pos }) => by_place(8, dimension, pos),
+            Self::Image(Holder::Traffic(it)) => [&[9], it.as_str().as_bytes()].concat(),
         }
     }
 
@@ -54,6 +57,9 @@ impl Subject {
             4 => place().map(|(dimension, pos)| Self::Image(Holder::Entities { dimension, pos })),
             5 => uuid().map(Holder::Entity).map(Self::Image),
             6 => uuid().map(Holder::Player).map(Self::Image),
+            7 => uuid().map(Holder::Cart).map(Self::Image),
+            8 => place().map(|(dimension, pos)| Self::Image(Holder::Track { dimension, pos })),
+            9 => parse_key(rest).map(Holder::Traffic).map(Self::Image),
             _ => None,
         }
     }

@@ -138,7 +138,7 @@ fn campfire(state: State, material: &Material) -> Vec<Element> {
 }
 
 fn rail(state: State, material: &Material) -> (Vec<Element>, CubeRotation) {
-    let shape = state.get("shape").unwrap_or_default();
+    let Some(shape) = state.get("shape") else { return junction(state, material) };
     if let Some(side) = shape.strip_prefix("ascending_") {
         let tilt = Tilt { origin: [8.0, 9.0, 8.0], x: 45.0, rescale: true, ..Tilt::default() };
         let slope = Element { rotation: Some(tilt), ..cuboid([0, 9, 0, 16, 9, 16], material) };
@@ -149,6 +149,23 @@ fn rail(state: State, material: &Material) -> (Vec<Element>, CubeRotation) {
         Some(quarters) => ("bend", quarters),
         None => ("rail", usize::from(shape == "east_west")),
     };
+    flat_rail(pattern, quarters, material)
+}
+
+/// A tee lacks one of the four sides. Its pattern has the stem to the south.
+fn junction(state: State, material: &Material) -> (Vec<Element>, CubeRotation) {
+    match ["north", "east", "south", "west"].iter().position(|side| !state.is(side)) {
+        Some(quarters) if state.is("powered") => flat_rail("righttee", quarters, material),
+        Some(quarters) => flat_rail("lefttee", quarters, material),
+        None => flat_rail("crossing", 0, material),
+    }
+}
+
+fn flat_rail(
+    pattern: &'static str,
+    quarters: usize,
+    material: &Material,
+) -> (Vec<Element>, CubeRotation) {
     let mut sheet = cuboid([0, 1, 0, 16, 1, 16], &material.as_pattern(pattern));
     sheet.faces.pop_first();
     (vec![sheet], quarter_turns([0, quarters, 0].map(Quarters)))

@@ -15,6 +15,9 @@ pub(super) fn paint(pattern: &str, pixel: Pixel) -> Option<Rgba> {
     let either = |is_accent: bool, is_base: bool| {
         is_accent.then_some(accent).or(is_base.then_some(base)).map(|it| lit(it, 0.1 * grain))
     };
+    let is_rail = |across: i32| matches!(across, 2 | 3 | 12 | 13);
+    let is_sleeper =
+        |across: i32, along: i32| matches!(along % 4, 1 | 2) && (1..15).contains(&across);
     let colour = match pattern {
         "leaves" => (noise(x, y, 1) > -0.62)
             .then(|| lit(base, 0.16 * grain + 0.12 * noise(x / 2, y / 2, 2))),
@@ -50,12 +53,17 @@ pub(super) fn paint(pattern: &str, pixel: Pixel) -> Option<Rgba> {
         }
         "bars" => either(false, matches!(x % 5, 2 | 3) || matches!(y, 1 | 14)),
         "ladder" => either(false, matches!(x, 2 | 3 | 12 | 13) || (y % 4 == 1 && aside < 7.0)),
-        "rail" => either(matches!(x, 2 | 3 | 12 | 13), matches!(y % 4, 1 | 2) && aside < 7.0),
+        "rail" => either(is_rail(x), is_sleeper(x, y)),
         "bend" => {
             let radius = distance(15.5, 15.5) as i32;
             let angle = libm::atan2f(15.5 - y as f32, 15.5 - x as f32).to_degrees();
             let is_sleeper = radius < 15 && (9.0..21.0).contains(&(angle % 30.0));
-            either(matches!(radius, 2 | 3 | 12 | 13), is_sleeper)
+            either(is_rail(radius), is_sleeper)
+        }
+        "crossing" => either(is_rail(x) || is_rail(y), is_sleeper(x, y) || is_sleeper(y, x)),
+        "lefttee" | "righttee" => {
+            let radius = distance(if pattern == "lefttee" { -0.5 } else { 15.5 }, 15.5) as i32;
+            either(is_rail(y) || is_rail(radius), is_sleeper(y, x))
         }
         "dust" => either(false, grain > -0.8),
         _ => return None,

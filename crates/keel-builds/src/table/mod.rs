@@ -14,7 +14,8 @@ use vanilla::Vanilla;
 /// Every block state of Java Edition 26.1, under the game's own ids, with its shapes.
 ///
 /// Other blocks join the table when [`BlockTable::intern`] or [`Build::read`](crate::Build::read)
-/// meets them. They keep their names and properties, and count as cubes.
+/// meets them. They keep their names and properties, and count as cubes, or as rails if their
+/// names end in `_rail`.
 #[derive(Clone)]
 pub struct BlockTable {
     vanilla: Arc<Vanilla>,
@@ -69,10 +70,22 @@ impl BlockTable {
         Some((self.vanilla.default_state(&modern.block)?, modern))
     }
 
-    /// The boxes of `state`. Whatever is not vanilla is a cube.
+    /// The boxes of `state`. Whatever is not vanilla is a cube or a rail.
     #[inline]
     pub fn shape(&self, state: StateId, kind: ShapeKind) -> &Shape {
-        self.vanilla.shape(state, kind).unwrap_or(Shape::CUBE)
+        self.vanilla.shape(state, kind).unwrap_or_else(|| self.unknown_shape(state, kind))
+    }
+
+    #[cold]
+    fn unknown_shape(&self, state: StateId, kind: ShapeKind) -> &Shape {
+        let like_rail =
+            self.unknown(state).filter(|it| it.block.ends_with("_rail")).and_then(|_| {
+                let flat = self.vanilla.default_state("minecraft:rail")?;
+                let shaped = |shape| self.vanilla.with_property(flat, "shape", shape);
+                self.vanilla
+                    .shape(self.property(state, "shape").and_then(shaped).unwrap_or(flat), kind)
+            });
+        like_rail.unwrap_or(Shape::CUBE)
     }
 
     /// Whether `state` is one of the game's own.

@@ -18,6 +18,7 @@ pub struct Survey {
     pub header: Header,
     pub carriers: BTreeMap<Uuid, Listing>,
     pub journal: BTreeMap<Holder, Stamp>,
+    pub rails: BTreeSet<Holder>,
     pub damaged_images: Vec<Holder>,
     /// Whether every page matches redb's checksum of it.
     pub verified: bool,
@@ -96,6 +97,10 @@ impl Survey {
                 if !intact {
                     self.carriers.insert(uuid, damaged(uuid, "its cells record is unreadable"));
                 }
+            }
+            Some(Subject::Image(holder)) if holder.is_rail() => {
+                self.damaged_images.extend((!intact).then(|| holder.clone()));
+                self.rails.insert(holder);
             }
             Some(Subject::Image(holder)) => {
                 let stamp = record::image_stamp(value);

@@ -23,7 +23,10 @@ impl Store {
                 }
             }
         }
-        problems.extend(survey.damaged_images.into_iter().map(Problem::Image));
+        problems.extend(survey.damaged_images.into_iter().map(|holder| match holder.is_rail() {
+            true => Problem::Rail(holder),
+            false => Problem::Image(holder),
+        }));
         Ok(problems)
     }
 

@@ -109,7 +109,8 @@ impl Store {
         }
     }
 
-    fn settle(&mut self, Batch { stamp, carriers, images, .. }: Batch, dropped: Vec<Holder>) {
+    fn settle(&mut self, batch: Batch, dropped: Vec<Holder>) {
+        let Batch { stamp, carriers, images, rails, .. } = batch;
         (self.sequence, self.in_flight) = (stamp, None);
         for (uuid, summary) in carriers {
             match summary {
@@ -120,6 +121,9 @@ impl Store {
         for (holder, image) in images {
             self.journal.insert(holder.clone(), stamp);
             self.resident.insert(holder, Resident { stamp, image: Some(image) });
+        }
+        for (holder, exists) in rails {
+            _ = if exists { self.rails.insert(holder) } else { self.rails.remove(&holder) };
         }
         for holder in &dropped {
             self.journal.remove(holder);

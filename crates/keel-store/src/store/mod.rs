@@ -2,6 +2,7 @@ mod carriers;
 mod check;
 mod commit;
 mod journal;
+mod rails;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -33,7 +34,7 @@ pub struct Options {
     pub must_exist: bool,
 }
 
-/// The carriers of every dimension of one world, and the journal that keeps transfers whole.
+/// The carriers and rails of every dimension of one world, and the journal that keeps transfers whole.
 ///
 /// Dropping it waits for a commit that its thread has been given, and captures nothing more:
 /// [`flush`](Self::flush) first to keep the latest changes.
@@ -43,10 +44,11 @@ pub struct Store {
     file: Arc<StoreFile>,
     opening: u64,
     faults: Vec<String>,
-    // These three describe the last durable commit.
+    // These four describe the last durable commit.
     sequence: Stamp,
     carriers: BTreeMap<Uuid, Listing>,
     journal: BTreeMap<Holder, Stamp>,
+    rails: BTreeSet<Holder>,
     /// The host's holders that are in memory and have a stamp.
     resident: HashMap<Holder, journal::Resident>,
     names: Names,
@@ -93,6 +95,7 @@ impl Store {
             sequence: survey.header.sequence,
             carriers: survey.carriers,
             journal: survey.journal,
+            rails: survey.rails,
             resident: HashMap::default(),
             names: Names::default(),
             next: Changes::default(),

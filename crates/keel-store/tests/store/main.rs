@@ -8,4 +8,5 @@ mod game;
 mod golden;
 mod opening;
 mod protocol;
+mod rails;
 mod support;

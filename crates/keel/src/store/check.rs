@@ -11,9 +11,15 @@ use super::{count, printable};
 pub(super) fn run(store: &Store, json: bool) -> Result<()> {
     let problems = Vec::from_iter(store.check()?.iter().map(ToString::to_string));
     let (carriers, images) = (store.carriers().len(), store.journal().len());
-    let commit = store.sequence().0;
+    let (rails, commit) = (store.rails().len(), store.sequence().0);
     let text = if json {
-        let object = json!({ "commit": commit, "carriers": carriers, "images": images, "problems": problems });
+        let object = json!({
+            "commit": commit,
+            "carriers": carriers,
+            "rails": rails,
+            "images": images,
+            "problems": problems,
+        });
         format!("{object}\n")
     } else {
         let (carriers, images) = (count(carriers, "carrier"), count(images, "journal image"));
@@ -21,7 +27,8 @@ pub(super) fn run(store: &Store, json: bool) -> Result<()> {
             true => "No problems\n".to_owned(),
             false => problems.iter().map(|problem| printable(problem) + "\n").collect(),
         };
-        format!("Checked {carriers} and {images}, as of commit {commit}\n{found}")
+        let rails = count(rails, "rail record");
+        format!("Checked {carriers}, {rails} and {images}, as of commit {commit}\n{found}")
     };
     let written = io::stdout().write_all(text.as_bytes());
     // First, as a closed pipe alone would count as success.
