@@ -4,14 +4,12 @@
 
 use std::{collections::BTreeMap, error::Error};
 
-use keel_builds::{BlockTable, Build, voxel::ShapeKind};
-
-const SHIP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/ship.nbt");
+use keel_builds::{BlockTable, Build, OWN_SHIP, voxel::ShapeKind};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let path = std::env::args_os().nth(1).unwrap_or_else(|| SHIP.into());
+    let file = std::env::args_os().nth(1).map(std::fs::read).transpose()?;
     let mut table = BlockTable::vanilla();
-    let (build, report) = Build::read(&std::fs::read(path)?, &mut table)?;
+    let (build, report) = Build::read(file.as_deref().unwrap_or(OWN_SHIP), &mut table)?;
     println!("{} file of size {:?}", report.format.name(), build.size());
 
     let mut boxes = BTreeMap::new();

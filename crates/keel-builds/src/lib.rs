@@ -48,3 +48,6 @@ pub use keel_model as model;
 pub use keel_voxel as voxel;
 pub use report::{Omission, Report};
 pub use table::BlockTable;
+
+/// Keel's own three-master, as a structure file for [`Build::read`].
+pub const OWN_SHIP: &[u8] = include_bytes!("../data/ship.nbt");

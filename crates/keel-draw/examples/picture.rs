@@ -17,10 +17,9 @@ const SIZE: [usize; 2] = [1280, 800];
 fn main() -> Result<(), Box<dyn Error>> {
     let mut args = env::args().skip(1);
     let output = args.next();
-    let own_ship = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/ship.nbt");
+    let file = args.next().map(fs::read).transpose()?;
     let mut table = BlockTable::vanilla();
-    let (build, _) =
-        Build::read(&fs::read(args.next().as_deref().unwrap_or(own_ship))?, &mut table)?;
+    let (build, _) = Build::read(file.as_deref().unwrap_or(keel_builds::OWN_SHIP), &mut table)?;
     let mut scene = Scene::new(Assets::new(args.map(Pack::open).collect::<Result<Vec<_>, _>>()?));
 
     let [water, sand, grass] = ["water", "sand", "grass_block"].map(|name| table.intern(name));

@@ -23,7 +23,7 @@ pub enum State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Pause {
     /// It is not [`State::Resident`].
-    #[error("the carrier is not resident")]
+    #[error("the carrier is not resident yet: ask again after a tick")]
     NotResident,
     /// The host has this chunk's ticket, but the chunk does not tick yet.
     #[error("{0} is not ticking")]

@@ -17,12 +17,17 @@ pub enum ChunkStatus {
 }
 
 /// The host's chunk loader. Keel holds at most one ticket on a chunk.
+///
+/// A game that loads nothing on request implements only [`status`](Self::status). Carriers then
+/// pause where its chunks do not tick.
 pub trait Tickets {
     /// Asks for a chunk to tick until it is released. It may arrive later. False refuses.
-    fn acquire(&mut self, dimension: &Key, chunk: ChunkPos) -> bool;
+    fn acquire(&mut self, dimension: &Key, chunk: ChunkPos) -> bool {
+        self.status(dimension, chunk) == ChunkStatus::Ticking
+    }
 
     /// Gives back a ticket that was granted.
-    fn release(&mut self, dimension: &Key, chunk: ChunkPos);
+    fn release(&mut self, _dimension: &Key, _chunk: ChunkPos) {}
 
     /// How far a chunk is loaded now, whoever asked for it.
     fn status(&self, dimension: &Key, chunk: ChunkPos) -> ChunkStatus;

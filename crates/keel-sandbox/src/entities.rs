@@ -98,8 +98,10 @@ impl Kind {
 
 impl Entity {
     pub(crate) fn new(id: Uuid, kind: Kind, feet: Vec3, home: Holder) -> Self {
+        let actor = Actor::new(id, Walker { gait: kind.gait(), ..Walker::new(feet) });
+        let gives_way = !matches!(kind, Kind::Player | Kind::Mob { .. });
         Self {
-            actor: Actor::new(id, Walker { gait: kind.gait(), ..Walker::new(feet) }),
+            actor: Actor { gives_way, ..actor },
             kind,
             controls: WalkInput::default(),
             fall_distance: 0.0,

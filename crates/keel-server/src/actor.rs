@@ -28,6 +28,9 @@ pub struct Actor {
     pub friction: f32,
     /// The deck that it rides. Save it with the actor, and clear it when teleporting the actor.
     pub berth: Option<Berth>,
+    /// It is carried and pushed, but is never in the way: right for a dropped item. Where it would
+    /// be crushed, it stays where it last had room, and the carrier passes through it.
+    pub gives_way: bool,
 }
 
 /// Where an actor is on a carrier.
@@ -62,9 +65,10 @@ pub(crate) struct Deck {
 }
 
 impl Actor {
-    /// An actor on no deck, facing +Z.
+    /// An actor on no deck, facing +Z, that carriers stop for.
     pub fn new(id: Uuid, walker: Walker) -> Self {
-        Self { id, walker, yaw_degrees: 0.0, friction: Walker::USUAL_FRICTION, berth: None }
+        let friction = Walker::USUAL_FRICTION;
+        Self { id, walker, yaw_degrees: 0.0, friction, berth: None, gives_way: false }
     }
 
     /// Gets up from its seat, if it has one, and stays with the deck.

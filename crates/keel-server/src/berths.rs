@@ -29,7 +29,8 @@ impl Server {
         let (feet, mut sitter) = (vessel.carrier.pose().world_from_local(local), None);
         world(host, vessel.dimension())?.actors(Bounds::of_point(feet).grown(6.0), &mut |other| {
             let sits = other.berth.is_some_and(|it| (it.carrier, it.hold) == (cell.carrier, hold));
-            sitter = sitter.or(Some(other.id).filter(|&id| sits && id != actor.id));
+            sitter =
+                sitter.or(Some(other.id).filter(|&id| sits && id != actor.id && !other.gives_way));
         });
         sitter.map_or(Ok(()), |id| Err(Refusal::ActorInTheWay(id)))?;
         (actor.walker.feet, actor.walker.velocity) = (feet, Vec3::zeros());

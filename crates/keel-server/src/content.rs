@@ -1,6 +1,8 @@
 use std::borrow::Cow;
 
-use keel_adapters::{Adapters, Contents, PayloadError, Rules, Stack, StateRotation};
+use keel_adapters::{
+    Adapters, Contents, PayloadError, Rules, Stack, StateRotation, VanillaRotation,
+};
 use keel_model::{Bytes, CellRef};
 use keel_voxel::{Registry, Shape, ShapeKind, StateId};
 
@@ -9,11 +11,17 @@ pub trait Content: Registry + Contents + Send + Sync {
     /// What blocks do aboard, and which may board.
     fn adapters(&self) -> &Adapters;
 
-    /// How states turn at disassembly.
-    fn rotation(&self) -> &dyn StateRotation;
+    /// How states turn at disassembly. The default is a [`VanillaRotation`] that takes no block for
+    /// a cube, and so refuses most tilts.
+    fn rotation(&self) -> &dyn StateRotation {
+        const BY_PROPERTIES: VanillaRotation<fn(StateId) -> bool> = VanillaRotation::new(|_| false);
+        &BY_PROPERTIES
+    }
 
-    /// What kind of block a state is.
-    fn traits(&self, state: StateId) -> BlockTraits;
+    /// What kind of block a state is. By default all are plain.
+    fn traits(&self, _state: StateId) -> BlockTraits {
+        BlockTraits::default()
+    }
 
     /// The boxes of a carried cell.
     fn shape(&self, cell: CellRef, kind: ShapeKind) -> Cow<'_, Shape>;
@@ -33,8 +41,11 @@ pub trait Content: Registry + Contents + Send + Sync {
         keel_contact::Walker::USUAL_FRICTION
     }
 
-    /// The items that a block becomes when it is broken: itself, and all that it holds.
-    fn drops(&self, state: StateId, payload: Option<&Bytes>) -> Result<Vec<Stack>, PayloadError>;
+    /// The items that a block becomes when it is broken: itself, and all that it holds. An error,
+    /// which is the default, refuses to break it.
+    fn drops(&self, _state: StateId, _payload: Option<&Bytes>) -> Result<Vec<Stack>, PayloadError> {
+        Err(PayloadError("the game does not implement `Content::drops`".into()))
+    }
 }
 
 impl dyn Content + '_ {

@@ -20,8 +20,10 @@ pub trait Host: Tickets {
     fn world_mut(&mut self, dimension: &Key) -> Option<&mut dyn World>;
 
     /// Whether a caller may do this to a carrier. Blocks of the world are guarded by
-    /// [`World::may_edit`].
-    fn permits(&self, caller: Caller, action: Action, carrier: CarrierId) -> bool;
+    /// [`World::may_edit`]. By default only the game itself may do anything.
+    fn permits(&self, caller: Caller, _action: Action, _carrier: CarrierId) -> bool {
+        caller == Caller::Game
+    }
 
     /// A UUID for a new carrier.
     fn new_uuid(&mut self) -> Uuid;
@@ -31,21 +33,24 @@ pub trait Host: Tickets {
     fn image(&mut self, holder: &Holder) -> Option<Image>;
 
     /// The slots of a player or entity, if it is loaded and has any.
-    fn inventory(&self, holder: &Holder) -> Option<Vec<Option<Stack>>>;
+    fn inventory(&self, _holder: &Holder) -> Option<Vec<Option<Stack>>> {
+        None
+    }
 
     /// Replaces the slots that [`inventory`](Self::inventory) gave. It may be undone, by another
-    /// call.
-    fn set_inventory(&mut self, holder: &Holder, slots: Vec<Option<Stack>>);
+    /// call. If the slots stay as they were, as they do by default, the request is refused.
+    fn set_inventory(&mut self, _holder: &Holder, _slots: Vec<Option<Stack>>) {}
 
     /// Spawns items in a ticking chunk, after a root commit, and names the holder that saves them.
+    /// They come from [`Content::drops`], so without that this is never called.
     fn drop_items(&mut self, dimension: &Key, at: Vec3, stacks: Vec<Stack>) -> Holder;
 
     /// These blocks were replaced by a root commit, and all are now in their final state: stop and
     /// start their tickers, then run neighbour updates.
-    fn blocks_changed(&mut self, dimension: &Key, positions: &[BlockPos]);
+    fn blocks_changed(&mut self, _dimension: &Key, _positions: &[BlockPos]) {}
 
     /// The payloads of these blocks were changed by a root commit: wake what waits on them.
-    fn contents_changed(&mut self, dimension: &Key, positions: &[BlockPos]);
+    fn contents_changed(&mut self, _dimension: &Key, _positions: &[BlockPos]) {}
 
     /// Moves a rider along with its carrier's transfer, perhaps to another dimension, and takes its
     /// new place. It may be undone, by another call.

@@ -17,7 +17,7 @@
 //! | Learn what to tell clients | [`Server::keep_changes`], [`Server::take_changes`] |
 //! | Make several changes as one | [`Server::transaction`] |
 //!
-//! `keel-sandbox` is a whole host to copy from.
+//! `docs/integrating.md` goes through the smallest host, and `keel-sandbox` is a whole one.
 
 mod access;
 mod actor;

@@ -179,6 +179,7 @@ impl Server {
         mut amount: u64,
         attempt: impl Fn(&mut Self, &mut dyn Host, u64) -> Result<(u64, u64), Refusal>,
     ) -> Result<u64, Refusal> {
+        self.roll_back_dropped(host);
         while amount > 0 {
             let savepoint = self.begin()?;
             match attempt(self, host, amount) {
@@ -208,6 +209,10 @@ impl Server {
             let moved = edit(&mut after);
             if moved > 0 {
                 host.set_inventory(holder, after);
+                // A host that shows slots but does not write them would gain or lose the items.
+                if inventory(host, holder).is_ok_and(|slots| slots == before) {
+                    return Err(Refusal::NoInventory(holder.clone()));
+                }
                 server.log.undo.push(Undo::Inventory(holder.clone(), before));
                 server.store.link(holder.clone());
             }

@@ -29,7 +29,7 @@ impl Server {
     }
 
     /// Refuses if `body` overlaps the terrain, a carrier other than its own, or an actor that is
-    /// not `exempt`.
+    /// not `exempt` and does not give way.
     pub(crate) fn check_clear(
         &mut self,
         host: &dyn Host,
@@ -40,9 +40,9 @@ impl Server {
         let Some(within) = body.swept_bounds() else { return Ok(()) };
         let mut actors = Vec::new();
         world(host, dimension)?.actors(within.into(), &mut |actor| {
-            actors.extend(
-                actor.walker.bounds().ok().filter(|_| !exempt(actor)).map(|it| (actor.id, it)),
-            );
+            if !actor.gives_way && !exempt(actor) {
+                actors.extend(actor.walker.bounds().map(|bounds| (actor.id, bounds)));
+            }
         });
         actors.sort_unstable_by_key(|&(id, _)| id);
         self.query(host, dimension, within, ShapeKind::Collision, |collider, scene| {

@@ -150,9 +150,23 @@ impl<'a> Round<'a> {
             return;
         }
 
-        let carry =
-            collider.carry_box(&bounds, deck.map(|it| entrants[it].id.uuid), &scene, fractions);
-        rider.boxes += collider.spent().boxes;
+        let mut carry_until = |time: f64| {
+            fractions.iter_mut().for_each(|fraction| *fraction = fraction.min(time));
+            let deck = deck.map(|it| entrants[it].id.uuid);
+            let carry = collider.carry_box(&bounds, deck, &scene, fractions);
+            rider.boxes += collider.spent().boxes;
+            carry
+        };
+        let mut carry = carry_until(1.0);
+        if actor.gives_way {
+            if let Ok(Carry::Crushed(crush)) = &carry {
+                carry = carry_until(crush.fraction);
+            }
+            carry = carry.map(|carry| match carry {
+                Carry::Free(carried) if carried.displacement.amax() <= leeway => carry,
+                _ => Carry::Free(Carried::default()),
+            });
+        }
         let crushing = |fraction| Stop { fraction, end: End::Crushing(rider.before.id) };
         let (movers, stop) = match carry {
             Ok(Carry::Free(carried)) if carried.displacement.amax() <= leeway => {

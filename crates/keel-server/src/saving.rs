@@ -36,6 +36,7 @@ impl Server {
     /// Makes every carrier and every transfer so far durable, and waits for that. Afterwards the
     /// store's gate is open to all the host's holders.
     pub fn save(&mut self, host: &mut dyn Host) -> Result<(), SaveError> {
+        self.roll_back_dropped(host);
         self.log.check_closed().map_err(|_| SaveError::SavepointOpen)?;
         while let Some((_, uuid)) = self.unsaved.pop_front() {
             self.hand_to_store(uuid);

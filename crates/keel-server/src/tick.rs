@@ -17,6 +17,9 @@ const TICKS_AHEAD: f64 = 16.0;
 impl Server {
     /// Asks a carrier to take `step` in the next tick, in place of any earlier request. The
     /// [`TickReport`] tells how far it got. A step over the limits is refused, never shortened.
+    ///
+    /// A dormant carrier, as all are after a restart, is woken and refused as
+    /// [`Paused`](Refusal::Paused): tick, and ask again.
     #[inline]
     pub fn drive(
         &mut self,
@@ -39,6 +42,7 @@ impl Server {
     /// Runs one tick in every dimension: residency, motion, the machines aboard, and the start of
     /// a save if one is due. It is refused only while a savepoint is open.
     pub fn tick(&mut self, host: &mut dyn Host) -> Result<TickReport, Refusal> {
+        self.roll_back_dropped(host);
         self.log.check_closed()?;
         (self.now, self.top_speed) = (self.now + 1, 0.0);
         let _span = tracing::debug_span!("carriers", tick = self.now).entered();

@@ -2,6 +2,7 @@
 //! whatever cannot be undone waits for the root commit.
 
 use std::mem;
+use std::sync::{Arc, Weak};
 
 use keel_adapters::Stack;
 use keel_model::{Limits, Step, Uuid, Vec3};
@@ -13,10 +14,13 @@ use crate::{
 };
 
 /// An open savepoint. No tick or save can run until the outermost one is closed.
+///
+/// One that is dropped, as by an early return, is rolled back before the next tick, save or request
+/// that is lent the host to change.
 #[derive(Debug)]
 #[must_use = "close it with `Server::keep` or `Server::roll_back`"]
 pub struct Savepoint {
-    serial: u64,
+    token: Arc<()>,
 }
 
 impl Savepoint {
@@ -27,7 +31,6 @@ impl Savepoint {
 #[derive(Default)]
 pub(crate) struct Log {
     open: Vec<Mark>,
-    serials: u64,
     pub undo: Vec<Undo>,
     pub effects: Vec<Effect>,
     /// Carriers that were made, removed or moved, whether or not that was undone.
@@ -35,7 +38,8 @@ pub(crate) struct Log {
 }
 
 struct Mark {
-    serial: u64,
+    /// Dead once the savepoint has been dropped.
+    token: Weak<()>,
     undo: usize,
     effects: usize,
 }
@@ -64,10 +68,22 @@ impl Log {
         if self.open.is_empty() { Ok(()) } else { Err(Refusal::SavepointOpen) }
     }
 
-    /// Closes a savepoint and those inside it, unless one outside it has closed it already.
-    fn close(&mut self, savepoint: Savepoint) -> Option<Mark> {
-        let depth = self.open.iter().position(|mark| mark.serial == savepoint.serial)?;
-        self.open.drain(depth..).next()
+    fn open(&mut self, token: Weak<()>) {
+        self.open.push(Mark { token, undo: self.undo.len(), effects: self.effects.len() });
+    }
+
+    /// `None` if one outside it has closed it already.
+    fn depth(&self, savepoint: &Savepoint) -> Option<usize> {
+        self.open.iter().position(|mark| mark.token.as_ptr() == Arc::as_ptr(&savepoint.token))
+    }
+
+    /// The outermost dropped savepoint that has no held one with changes inside it.
+    fn dropped(&self) -> Option<usize> {
+        let is_dropped = |mark: &Mark| mark.token.strong_count() == 0;
+        let is_empty = |it: &Mark| (it.undo, it.effects) == (self.undo.len(), self.effects.len());
+        let inner = self.open.iter().enumerate().rev();
+        let free = inner.take_while(|(_, mark)| is_dropped(mark) || is_empty(mark));
+        free.filter(|(_, mark)| is_dropped(mark)).map(|(depth, _)| depth).last()
     }
 }
 
@@ -78,6 +94,7 @@ impl Server {
         host: &mut dyn Host,
         work: impl FnOnce(&mut Self, &mut dyn Host) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
+        self.roll_back_dropped(host);
         let savepoint = self.begin()?;
         let result = work(self, host);
         match result {
@@ -93,26 +110,41 @@ impl Server {
         if log.open.len() == Savepoint::MAX_DEPTH {
             return Err(Refusal::TooDeep);
         }
-        log.serials += 1;
-        log.open.push(Mark {
-            serial: log.serials,
-            undo: log.undo.len(),
-            effects: log.effects.len(),
-        });
-        Ok(Savepoint { serial: log.serials })
+        let token = Arc::new(());
+        log.open(Arc::downgrade(&token));
+        Ok(Savepoint { token })
     }
 
     /// Closes a savepoint. Its changes stand, unless an outer one rolls back. Closing the
     /// outermost is the root commit, at which the host gets its notifications and drops.
     pub fn keep(&mut self, host: &mut dyn Host, savepoint: Savepoint) {
-        if self.log.close(savepoint).is_some() && self.log.open.is_empty() {
+        self.roll_back_dropped(host);
+        let Some(depth) = self.log.depth(&savepoint) else { return };
+        self.log.open.truncate(depth);
+        if self.log.open.is_empty() {
             self.commit_root(host);
         }
     }
 
     /// Closes a savepoint, and undoes its changes.
     pub fn roll_back(&mut self, host: &mut dyn Host, savepoint: Savepoint) {
-        let Some(mark) = self.log.close(savepoint) else { return };
+        if let Some(depth) = self.log.depth(&savepoint) {
+            self.roll_back_from(host, depth);
+        }
+    }
+
+    /// Undoes the changes of dropped savepoints, so that no later change falls inside one.
+    pub(crate) fn roll_back_dropped(&mut self, host: &mut dyn Host) {
+        let Some(depth) = self.log.dropped() else { return };
+        tracing::warn!("rolling back a savepoint that was dropped");
+        // Those that were begun inside it since are still empty, and stay open.
+        let inside = self.log.open.split_off(depth + 1).into_iter().map(|mark| mark.token);
+        self.roll_back_from(host, depth);
+        inside.filter(|token| token.strong_count() > 0).for_each(|token| self.log.open(token));
+    }
+
+    fn roll_back_from(&mut self, host: &mut dyn Host, depth: usize) {
+        let Some(mark) = self.log.open.drain(depth..).next() else { return };
         self.log.effects.truncate(mark.effects);
         for undo in self.log.undo.split_off(mark.undo).into_iter().rev() {
             self.undo(host, undo);

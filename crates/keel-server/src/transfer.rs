@@ -14,9 +14,9 @@ const MOST_NUDGES: u32 = 16;
 
 impl Server {
     /// Puts a carrier at `pose` in `dimension`, which may be its own, with all its riders. The
-    /// destination must be ticking and clear, and each rider must have room there. If it is not yet
-    /// loaded, this asks for it and is refused with [`Refusal::Paused`]: call again on later ticks.
-    /// A step that was asked for is forgotten.
+    /// destination must be ticking and clear, and each rider that does not give way must have room
+    /// there. If it is not yet loaded, this asks for it and is refused with [`Refusal::Paused`]:
+    /// call again on later ticks. A step that was asked for is forgotten.
     pub fn transfer(
         &mut self,
         host: &mut dyn Host,
@@ -51,7 +51,9 @@ impl Server {
                 |actor: &Actor| riders.binary_search_by_key(&actor.id, |it| it.0.id).is_ok();
             server.check_clear(host, dimension, &bodies[1], rides)?;
             for (before, after) in riders {
-                server.check_room(host, dimension, id, &after)?;
+                if !after.gives_way {
+                    server.check_room(host, dimension, id, &after)?;
+                }
                 host.transfer_actor(&after, &source, dimension);
                 server.log.undo.push(Undo::Transferred(
                     before.into(),
@@ -142,7 +144,8 @@ fn make_room(actor: &mut Actor, body: &Body, collider: &mut Collider) -> Result<
             }
         }
     }
-    Err(Refusal::ActorInTheWay(actor.id))
+    actor.walker.feet = feet;
+    if actor.gives_way { Ok(()) } else { Err(Refusal::ActorInTheWay(actor.id)) }
 }
 
 /// A rider at the same place on its carrier, when that goes from one pose to another.

@@ -23,8 +23,11 @@ pub trait World: Terrain {
     /// The Y coordinates at which there can be blocks.
     fn heights(&self) -> Range<i32>;
 
-    /// Whether a caller may change, take or open the block at a position.
-    fn may_edit(&self, caller: Caller, pos: BlockPos) -> bool;
+    /// Whether a caller may change, take or open the block at a position. By default only the
+    /// game itself may.
+    fn may_edit(&self, caller: Caller, _pos: BlockPos) -> bool {
+        caller == Caller::Game
+    }
 
     /// The pending ticks in these chunks, in the order in which they will run.
     fn scheduled_ticks(&self, area: ChunkArea) -> Vec<ScheduledTick>;

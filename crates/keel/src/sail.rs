@@ -28,6 +28,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+pub(crate) use keel_builds::OWN_SHIP;
 use tempfile::TempDir;
 
 use crate::{build_file::BuildFile, output};
@@ -42,8 +43,6 @@ use ship::Ship;
 use slipway::Slipway;
 use voyage::{Log, Voyage};
 use world::World;
-
-pub(crate) const OWN_SHIP: &[u8] = include_bytes!("../../../fixtures/ship.nbt");
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

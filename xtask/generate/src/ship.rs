@@ -1,4 +1,4 @@
-//! Generates `fixtures/ship.nbt`, a three-master. Its bow points east and its keel lies at Y = 0.
+//! Generates Keel's own ship, a three-master. Its bow points east and its keel lies at Y = 0.
 
 mod fittings;
 mod hull;
@@ -22,7 +22,7 @@ pub(crate) fn run() -> Result<()> {
 }
 
 fn fixture() -> PathBuf {
-    crate::workspace_root().join("fixtures/ship.nbt")
+    crate::workspace_root().join("crates/keel-builds/data/ship.nbt")
 }
 
 fn generate(table: &mut BlockTable) -> Result<Build> {

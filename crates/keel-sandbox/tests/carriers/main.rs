@@ -3,6 +3,7 @@
 mod assembly;
 mod breaking;
 mod dormancy;
+mod giving_way;
 mod inside;
 mod interactions;
 mod logistics;

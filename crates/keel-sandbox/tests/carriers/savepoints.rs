@@ -71,3 +71,56 @@ fn drops_and_updates_wait_for_the_root_commit() {
     yard.restart();
     assert_eq!((yard.items(), yard.server.carriers().len()), (2, 2));
 }
+
+#[test]
+fn a_dropped_savepoint_is_rolled_back_by_the_next_tick_save_or_request() {
+    let nexts: [fn(&mut Yard); 3] = [
+        |yard| yard.run(1),
+        |yard| yard.ask(|server, host| server.save(host)).unwrap(),
+        |yard| assert_eq!(yard.try_lift([0, 70, 0], [0, 70, 0]), Err(Refusal::EmptySelection)),
+    ];
+    for next in nexts {
+        let mut yard = Yard::new().around([0; 3]);
+        yard.set([0, 64, 0], "stone");
+        let before = yard.at([0, 64, 0]);
+        let savepoint = yard.server.begin().unwrap();
+        yard.lift([0, 64, 0], [0, 64, 0]);
+        drop(savepoint);
+        next(&mut yard);
+        assert_eq!((yard.at([0, 64, 0]), yard.server.carriers()), (before, vec![]));
+    }
+}
+
+#[test]
+fn a_dropped_savepoint_takes_no_other_s_changes_with_it() {
+    for keeps_later in [false, true] {
+        let mut yard = Yard::new().around([0; 3]);
+        let (first, second) =
+            (yard.raft([0, 64, 0], [0, 64, 0]), yard.raft([5, 64, 0], [5, 64, 0]));
+        let dropped = yard.server.begin().unwrap();
+        yard.land(first).unwrap();
+        drop(dropped);
+        let later = yard.server.begin().unwrap();
+        yard.land(second).unwrap();
+        yard.ask(|server, host| match keeps_later {
+            true => server.keep(host, later),
+            false => server.roll_back(host, later),
+        });
+        yard.run(1);
+        let afloat = [first, second].map(|id| yard.server.carrier(id).is_ok());
+        assert_eq!(afloat, [true, !keeps_later]);
+    }
+}
+
+#[test]
+fn keeping_a_savepoint_does_not_keep_one_that_was_dropped_inside_it() {
+    let mut yard = Yard::new().around([0; 3]);
+    let ids = [0, 5].map(|x| yard.raft([x, 64, 0], [x, 64, 0]));
+    let outer = yard.server.begin().unwrap();
+    yard.land(ids[0]).unwrap();
+    let inner = yard.server.begin().unwrap();
+    yard.land(ids[1]).unwrap();
+    drop(inner);
+    yard.ask(|server, host| server.keep(host, outer));
+    assert_eq!(yard.server.carriers(), [ids[1]]);
+}

@@ -1,7 +1,7 @@
 //! Those who sail on the deck: a crew of players, wandering mobs, and cargo as item entities.
 
 use anyhow::{Context, Result, bail, ensure};
-use keel_contact::{Aabb, Halt, Overlap, WalkInput};
+use keel_contact::{Aabb, Halt, Obstacle, Overlap, WalkInput};
 use keel_model::{Uuid, Vec3};
 use keel_sandbox::{Entity, Kind, overworld};
 use keel_server::{CarrierId, adapters::Stack};
@@ -31,6 +31,8 @@ struct Rider {
     kind: Kind,
     /// How many steps were cut short so as not to crush it.
     stops: usize,
+    /// It is cargo that the ship has passed through, and may land inside a block.
+    is_engulfed: bool,
 }
 
 /// A head count. Cargo is counted in entities.
@@ -69,7 +71,7 @@ impl Riders {
             // The sandbox's own UUIDs start with its seed, which is 0.
             let id = Uuid::from_u64_pair(1, number);
             sandbox.join(id, &overworld(), feet)?;
-            all.push(Rider { id, kind: Kind::Player, stops: 0 });
+            all.push(Rider { id, kind: Kind::Player, stops: 0, is_engulfed: false });
         }
         let mut kinds = vec![Kind::Mob { wanders: true }; MOBS];
         for (item, count) in CARGO {
@@ -77,7 +79,7 @@ impl Riders {
         }
         for (kind, feet) in kinds.into_iter().zip(places) {
             let id = sandbox.game.spawn(&overworld(), kind.clone(), feet, Vec3::zeros())?;
-            all.push(Rider { id, kind, stops: 0 });
+            all.push(Rider { id, kind, stops: 0, is_engulfed: false });
         }
         let shore = Vec3::new(-4.0 * ship.plan.radius() - 64.0, world.sky.into(), 0.0);
         Ok(Self { all, shore, clock: 0 })
@@ -130,12 +132,16 @@ impl Riders {
         Ok(world)
     }
 
-    /// Fails if a rider is inside the ship or the terrain.
-    pub fn check_clear(&self, world: &mut World) -> Result<()> {
-        for rider in &self.all {
+    /// Fails if a rider is inside the ship or the terrain. Only cargo may be in the ship, which does
+    /// not stop for it.
+    pub fn check_clear(&mut self, world: &mut World) -> Result<()> {
+        for rider in self.all.iter_mut().filter(|rider| !rider.is_engulfed) {
             let actor = entity(world, rider.id)?.actor;
             match first_overlap(world, actor.walker.bounds()?)? {
                 Ok(None) => {}
+                Ok(Some(Overlap { obstacle: Obstacle::Body(_), .. })) if actor.gives_way => {
+                    rider.is_engulfed = true;
+                }
                 Ok(Some(Overlap { depth, obstacle_cell, .. })) => {
                     bail!("{} is {depth} blocks deep in the block at {obstacle_cell}", rider.name())
                 }

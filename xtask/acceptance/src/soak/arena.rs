@@ -16,7 +16,6 @@ use keel_server::{
 
 use super::Settings;
 
-const OWN_SHIP: &[u8] = include_bytes!("../../../../fixtures/ship.nbt");
 const WALL: i32 = 3;
 /// A player outside the arena, through whose pockets mined blocks vanish.
 pub(super) const MINER: Uuid = Uuid::max();
@@ -49,7 +48,7 @@ impl Arena {
         let mut table = BlockTable::vanilla();
         let read = |path| std::fs::read(path).with_context(|| format!("cannot read {path:?}"));
         let mut files = settings.builds.iter().map(read).collect::<Result<Vec<_>>>()?;
-        files.extend(settings.builds.is_empty().then(|| OWN_SHIP.to_vec()));
+        files.extend(settings.builds.is_empty().then(|| keel_builds::OWN_SHIP.to_vec()));
         let builds = files
             .iter()
             .map(|file| Ok(Build::read(file, &mut table)?.0))

@@ -107,11 +107,9 @@ fn compare(
 mod tests {
     use super::*;
 
-    const OWN_SHIP: &[u8] = include_bytes!("../../../../fixtures/ship.nbt");
-
     #[test]
     fn keels_own_ship_comes_back_identical() {
-        turn_four_times(OWN_SHIP, Behaviour::Vanilla).unwrap();
+        turn_four_times(keel_builds::OWN_SHIP, Behaviour::Vanilla).unwrap();
     }
 
     #[test]

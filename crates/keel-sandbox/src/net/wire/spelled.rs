@@ -162,7 +162,7 @@ fields!(Footing { deck: Option<Uuid>, feet: Vec3, on_ground: bool });
 fields!(Claim { controls: Controls, seen: Vec<(Uuid, u64)>, end: Footing });
 fields!(Walker { feet: Vec3, velocity: Vec3, on_ground: bool, jump_delay: u8 } and gait: Gait::PLAYER);
 fields!(Berth { carrier: CarrierId, local: Vec3, hold: Hold });
-fields!(Actor { walker: Walker, yaw_degrees: f32, friction: f32, berth: Option<Berth> } and id: super::NOBODY);
+fields!(Actor { walker: Walker, yaw_degrees: f32, friction: f32, berth: Option<Berth> } and id: super::NOBODY, gives_way: false);
 fields!(Sighting { carrier: CarrierId, tick: u64, pose: Pose, step: Step, idle_strides: u8 });
 fields!(Course { actor: Actor, slowed: Option<Vec3>, fall_distance: f64, sightings: Vec<Sighting> });
 

@@ -93,19 +93,25 @@ fn the_pilot_backs_away_from_a_rider_that_it_would_crush_and_sails_on() {
 }
 
 #[test]
-fn a_rider_inside_a_block_is_an_error() {
+fn a_rider_inside_a_block_is_an_error_unless_it_is_cargo_in_the_ship() {
     let yard = Yard::stones([[0; 3]]);
     let mut voyage = yard.launch(1);
     let cargo = first(&voyage, |kind| matches!(kind, Kind::Item(_)));
+    let player = first(&voyage, |kind| *kind == Kind::Player);
     let sandbox = &mut voyage.world.sandbox;
     let middle = Vec3::repeat(0.5);
     let in_rock = voyage.log.end.block_of(BlockPos::new(0, 5, 0));
     sandbox.set_block(&overworld(), in_rock, Some(Cell::new(yard.ship.solids[0].state))).unwrap();
-    for feet in [voyage.log.end.world_from_local(middle), keel_model::centre(in_rock)] {
-        voyage.world.sandbox.game.teleport(cargo, &overworld(), feet).unwrap();
-        let error = voyage.riders.check_clear(&mut voyage.world).unwrap_err().to_string();
-        assert!(error.contains("the cargo of") && error.contains("blocks deep"), "{error}");
-    }
+    let in_ship = voyage.log.end.world_from_local(middle);
+    let mut check = |rider, feet| {
+        voyage.world.sandbox.game.teleport(rider, &overworld(), feet).unwrap();
+        voyage.riders.check_clear(&mut voyage.world).map_err(|error| error.to_string())
+    };
+    let error = check(cargo, keel_model::centre(in_rock)).unwrap_err();
+    assert!(error.contains("the cargo of") && error.contains("blocks deep"), "{error}");
+    assert_eq!(check(cargo, in_ship), Ok(()));
+    let error = check(player, in_ship).unwrap_err();
+    assert!(error.contains("a player") && error.contains("blocks deep"), "{error}");
 }
 
 #[test]

@@ -295,7 +295,7 @@ fn bad_settings_are_refused_with_their_line_and_cause_before_a_world_is_made() {
 
 #[test]
 fn the_manual_lists_the_defaults_and_flags_win_over_the_file() {
-    let manual = include_str!("../../../docs/operating.md");
+    let manual = include_str!("../../../../docs/operating.md");
     let (_, listed) = manual.split_once("```toml\n").unwrap();
     let check = |settings: &str, flags: &[&str]| {
         let output = keel_serve(home(settings).path()).arg("--check").args(flags).output().unwrap();

@@ -21,7 +21,7 @@ struct Server(TempDir);
 
 fn ship() -> (Build, BlockTable) {
     let mut table = BlockTable::vanilla();
-    (Build::read(include_bytes!("../../../fixtures/ship.nbt"), &mut table).unwrap().0, table)
+    (Build::read(include_bytes!("../../../../fixtures/ship.nbt"), &mut table).unwrap().0, table)
 }
 
 fn cargo() -> Vec<u8> {
@@ -153,7 +153,8 @@ fn a_sound_store_passes_its_check_even_as_a_lone_copy_from_a_crash() {
     fs::remove_dir_all(server.path("world")).unwrap();
     fs::create_dir(server.path("world")).unwrap();
     fs::write(server.path("world/keel.redb"), crashed).unwrap();
-    let passed = "Checked 2 carriers, 0 rail records and 0 journal images, as of commit 2\nNo problems\n";
+    let passed =
+        "Checked 2 carriers, 0 rail records and 0 journal images, as of commit 2\nNo problems\n";
     assert_eq!(server.keel("check world"), (0, passed.into(), String::new()));
     let passed = json!({"commit": 2, "carriers": 2, "rails": 0, "images": 0, "problems": []});
     assert_eq!(server.json("check world"), passed);

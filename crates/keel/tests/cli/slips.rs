@@ -12,7 +12,7 @@ fn refusal(folder: &Path, arguments: &[&str]) -> String {
 #[test]
 fn a_picture_never_replaces_a_build() {
     let (folder, ship) =
-        (tempfile::tempdir().unwrap(), include_bytes!("../../../fixtures/ship.nbt"));
+        (tempfile::tempdir().unwrap(), include_bytes!("../../../../fixtures/ship.nbt"));
     fs::write(folder.path().join("my.nbt"), ship).unwrap();
     assert!(refusal(folder.path(), &["render", "my.nbt", "-o", "my.nbt"]).contains(".png"));
     assert_eq!(fs::read(folder.path().join("my.nbt")).unwrap(), ship);

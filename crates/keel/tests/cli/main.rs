@@ -1,0 +1,10 @@
+//! The `keel` command, run as a user runs it.
+
+mod builds;
+mod probe;
+mod probe_inside;
+mod probe_walk;
+mod sail;
+mod serve;
+mod slips;
+mod store;
