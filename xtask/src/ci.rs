@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 
-use crate::{cargo, layering};
+use crate::{cargo, layering, manifests};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -31,8 +31,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     };
 
     layering::check(&members)?;
+    manifests::check()?;
     cargo::run(&mut cargo::command(&["fmt", format_scope, "--check"]))?;
-    cargo::run(&mut cargo::command(&["clippy", scope, "--all-targets", "--", "-Dwarnings"]))?;
+    // Unlike `-Dwarnings`, this covers Cargo's own lints, such as that for unused dependencies.
+    let mut clippy = cargo::command(&["clippy", scope, "--all-targets"]);
+    cargo::run(clippy.env("CARGO_BUILD_WARNINGS", "deny"))?;
     features::check_alone(scope, &names)?;
     cargo::run(cargo::command(&["doc", scope, "--no-deps"]).env("RUSTDOCFLAGS", "-Dwarnings"))?;
     if !args.no_tests {

@@ -3,7 +3,9 @@
 mod cargo;
 mod ci;
 mod conformance;
+mod install;
 mod layering;
+mod manifests;
 mod programs;
 
 use std::path::Path;
@@ -17,6 +19,8 @@ enum Task {
     Ci(ci::Args),
     /// Check that each crate depends only on the layers below it
     Layering,
+    /// Package every crate, install `keel` from those and from git, and try it
+    Install(install::Args),
     /// Run every case set in a folder through the `keel` command
     Conformance(conformance::Args),
     /// Time Keel beside its peers, in a release build
@@ -43,6 +47,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Ci(args) => ci::run(&args),
         Task::Layering => layering::run(),
+        Task::Install(args) => install::run(&args),
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => programs::run("keel-bench", None, &args),
         Task::Crash(args) => programs::run("keel-crash", None, &args),

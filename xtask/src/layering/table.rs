@@ -76,6 +76,7 @@ pub(super) const LAYERS: &[Layer] = &[
     application("keel-sandbox"),
     layer("keel-client", &["keel-draw", "keel-sandbox"], &[]),
     application("keel"),
+    layer("punt", &["keel-server", "keel-tracking"], ENGINE),
     layer("keel-crash", &["keel-sandbox"], &[]),
     // Below the applications, which may use every row above them but must not ship the oracle.
     layer(ORACLE, &[], &[]),
