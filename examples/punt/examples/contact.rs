@@ -24,11 +24,12 @@ impl Voyage {
         let mut fraction = self.collider.sweep(&bodies[0], &scene).fraction();
 
         // Where does that take the sailor? The raft stops short rather than crush anyone.
-        let bounds = self.sailor.bounds()?;
+        let (bounds, mut is_cut) = (self.sailor.bounds()?, false);
         let carried = loop {
             match self.collider.carry_box(&bounds, self.deck, &scene, &[fraction])? {
                 Carry::Free(carried) => break carried,
-                Carry::Crushed(crush) => fraction = crush.fraction,
+                Carry::Crushed(crush) if !is_cut => (fraction, is_cut) = (crush.fraction, true),
+                Carry::Crushed(_) => fraction = 0.0,
             }
         };
         self.pose = self.pose.advanced(&step, fraction)?;
