@@ -61,6 +61,10 @@ impl Agenda {
         self.heap.push(Reverse(Entry { time, serial, target, train, stamp: self.stamp }));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.heap.is_empty()
+    }
+
     /// The next entry that still holds, if it is due by `until`.
     pub fn pop(&mut self, trains: &Slab<Train>, until: Nanos) -> Option<Entry> {
         while self.heap.peek()?.0.time <= until {

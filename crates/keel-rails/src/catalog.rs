@@ -80,6 +80,11 @@ impl Catalog {
         self.carts.iter()
     }
 
+    /// Every custom rail, in key order.
+    pub fn rails(&self) -> impl Iterator<Item = (&Key, &RailBehaviour)> {
+        self.rails.iter()
+    }
+
     /// The custom rail of this name.
     pub fn rail(&self, key: &Key) -> Option<&RailBehaviour> {
         self.rails.get(key)

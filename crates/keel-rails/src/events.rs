@@ -93,6 +93,11 @@ impl Rails {
         taken
     }
 
+    /// What [`take_events`](Self::take_events) is about to hand over or keep.
+    pub fn new_events(&self) -> &[Event] {
+        &self.events
+    }
+
     /// Hands over the events kept for a chunk, in order. Call it when the chunk becomes ready.
     pub fn take_kept(&mut self, chunk: ChunkPos) -> Vec<Event> {
         let Some(kept) = self.kept.remove(&chunk) else { return Vec::new() };

@@ -92,7 +92,9 @@ impl Sandbox {
         let price = catalog.price(state).ok_or(Error::NoItem)?;
         self.game.check_means(player, &price)?;
         self.check_room(key, pos, state)?;
-        self.game.set_block(key, pos, Some(Cell::new(state)))?;
+        if !self.lay_rail(player, pos, state)? {
+            self.game.set_block(key, pos, Some(Cell::new(state)))?;
+        }
         self.server.store_mut().link(Holder::Chunk { dimension: key.clone(), pos: pos.chunk() });
         let pocket = Endpoint::Inventory(Holder::Player(player));
         self.server.extract_items(&mut self.game, Caller::Actor(player), &pocket, &price)?;

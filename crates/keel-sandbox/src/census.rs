@@ -9,8 +9,8 @@ use keel_voxel::Key;
 
 use crate::{Error, Kind, Player, Sandbox, world::Chunk};
 
-/// Every item of a world, in memory or not: in its blocks, its carriers and its players, and on
-/// the ground. Blocks themselves are not items.
+/// Every item of a world, in memory or not: in its blocks, its carriers, its carts and its
+/// players, and on the ground. Blocks and carts themselves are not items.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Census {
     /// How many there are of each item.
@@ -100,6 +100,10 @@ impl Sandbox {
                 _ => {}
             }
             self.server.store_mut().forget(&holder);
+        }
+
+        for cart in self.server.carts() {
+            census.add_stacks(self.server.cart_items(cart)?.iter().flatten());
         }
 
         let store = self.server.store();

@@ -16,10 +16,13 @@ use keel_adapters::{
 };
 use keel_builds::BlockTable;
 use keel_model::{Bytes, CellRef};
-use keel_server::{BlockTraits, Content};
+use keel_server::{BlockTraits, Content, RailContent};
 use keel_voxel::{CubeRotation, Direction, Key, Registry, Shape, ShapeKind, StateId};
 
-use crate::{Behaviour, Options};
+use crate::{
+    Behaviour, Options,
+    rails::{RailBlocks, register_switches},
+};
 use facts::Facts;
 pub(crate) use facts::{Hazard, LAVA};
 
@@ -34,6 +37,7 @@ const OWN_BLOCKS: [&str; 4] = ["keel:battery", "keel:bridge", "keel:counter", "k
 pub struct Catalog {
     table: BlockTable,
     adapters: Arc<Adapters>,
+    pub(crate) rails: Arc<RailBlocks>,
     behaviour: Behaviour,
     removed_mods: Vec<String>,
     added: BTreeSet<StateId>,
@@ -47,6 +51,7 @@ impl Catalog {
             Behaviour::Vanilla | Behaviour::Strict => Adapters::vanilla().carrying_unticked(),
             Behaviour::Passive => Adapters::passive(),
         };
+        register_switches(&options.rails, &mut adapters);
         (options.more_adapters)(&mut adapters);
         if options.behaviour == Behaviour::Passive {
             adapters.register_matching(|_| true, Passive);
@@ -58,6 +63,7 @@ impl Catalog {
         let mut catalog = Self {
             table: options.table.clone(),
             adapters: Arc::new(adapters),
+            rails: Arc::default(),
             behaviour: options.behaviour,
             removed_mods: options.removed_mods.clone(),
             added: BTreeSet::new(),
@@ -66,6 +72,7 @@ impl Catalog {
         for name in OWN_BLOCKS {
             catalog.register(name).expect("these names are well formed");
         }
+        catalog.rails = Arc::new(RailBlocks::new(&options.rails, &mut catalog));
         catalog
     }
 
@@ -222,6 +229,10 @@ impl Content for Catalog {
 
     fn friction(&self, state: StateId) -> f32 {
         if self.facts(state).is_slippery { 0.98 } else { 0.6 }
+    }
+
+    fn rails(&self) -> Option<&dyn RailContent> {
+        Some(self)
     }
 
     fn drops(&self, state: StateId, payload: Option<&Bytes>) -> Result<Vec<Stack>, PayloadError> {

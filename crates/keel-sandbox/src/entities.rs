@@ -16,7 +16,7 @@ pub use effects::Inside;
 use keel_adapters::Stack;
 use keel_model::{Uuid, Vec3};
 use keel_server::{
-    Actor, Caller, CellId, Host,
+    Actor, Caller, Cart, CellId, Host,
     contact::{Gait, WalkInput, Walker},
 };
 use keel_store::Holder;
@@ -43,6 +43,8 @@ pub struct Entity {
     pub frozen_ticks: u32,
     /// What its next move is multiplied by, along each axis.
     pub slowed: Option<Vec3>,
+    /// The cart that it sits in.
+    pub riding: Option<Uuid>,
     /// Where it was before the carriers moved it in this tick.
     pub(crate) ridden_from: Option<Vec3>,
     /// Its client moves it. Whatever else puts it somewhere clears this.
@@ -71,10 +73,17 @@ pub enum Kind {
     },
     /// It is gone when it hits anything.
     Snowball,
+    /// It shows a cart to the players near it, and is not saved.
+    Cart {
+        /// Which cart.
+        cart: Uuid,
+        /// It is removed once the cart has another [number](Cart::sequence).
+        sequence: u64,
+    },
 }
 
 impl Kind {
-    /// What a shape provider sees as the [`kind`](keel_server::inside::Actor::kind): 0 to 4, in the
+    /// What a shape provider sees as the [`kind`](keel_server::inside::Actor::kind): 0 to 5, in the
     /// order of the variants.
     pub fn number(&self) -> u32 {
         match self {
@@ -83,6 +92,7 @@ impl Kind {
             Self::Item(_) => 2,
             Self::Arrow { .. } => 3,
             Self::Snowball => 4,
+            Self::Cart { .. } => 5,
         }
     }
     pub(crate) fn gait(&self) -> Gait {
@@ -92,6 +102,7 @@ impl Kind {
             Self::Mob { .. } => Gait { speed: 0.05, ..Gait::PLAYER },
             Self::Item(_) | Self::Snowball => small(0.25),
             Self::Arrow { .. } => small(0.125),
+            Self::Cart { .. } => Gait { height: Cart::HEIGHT, ..small(Cart::WIDTH) },
         }
     }
 }
@@ -109,6 +120,7 @@ impl Entity {
             fire_ticks: 0,
             frozen_ticks: 0,
             slowed: None,
+            riding: None,
             ridden_from: None,
             is_led: false,
             home,
@@ -154,7 +166,9 @@ impl Game {
         velocity: Vec3,
     ) -> Result<Uuid, Error> {
         self.check_spot(dimension, feet)?;
-        if kind == Kind::Player || !velocity.iter().all(|it| it.abs() <= Self::TOP_SPEED) {
+        if matches!(kind, Kind::Player | Kind::Cart { .. })
+            || !velocity.iter().all(|it| it.abs() <= Self::TOP_SPEED)
+        {
             return Err(Error::BadEntity);
         }
         let (id, pos) = (self.new_uuid(), block_at(feet).chunk());
@@ -178,12 +192,13 @@ impl Game {
         })
     }
 
-    /// Puts an entity somewhere else, at rest and on no deck.
+    /// Puts an entity somewhere else, at rest, on no deck and in no cart.
     pub fn teleport(&mut self, id: Uuid, dimension: &Key, feet: Vec3) -> Result<(), Error> {
         self.check_spot(dimension, feet)?;
         let (_, mut entity) = self.take(id).ok_or(Error::NoEntity(id))?;
         let walker = Walker { gait: entity.kind.gait(), ..Walker::new(feet) };
         (entity.actor.walker, entity.actor.berth, entity.fall_distance) = (walker, None, 0.0);
+        entity.riding = None;
         self.add(dimension, entity)
     }
 
@@ -227,7 +242,7 @@ impl Game {
 
     pub(crate) fn add(&mut self, dimension: &Key, entity: Entity) -> Result<(), Error> {
         self.dimension(dimension)?;
-        if entity.kind != Kind::Player {
+        if let Holder::Entities { .. } = entity.home {
             self.homes.entry(entity.home.clone()).or_default().members.insert(entity.actor.id);
         }
         self.mark_unsaved(&entity.home);
@@ -268,9 +283,10 @@ impl Sandbox {
         self.game.edit_entity(id, |entity| (entity.actor, entity.is_led) = (actor, false))
     }
 
-    /// Brings in an entity that was saved or absent, at its berth if its carrier still exists.
+    /// Brings in an entity that was saved or absent, at its berth or in its cart if that still exists.
     pub(crate) fn bring_back(&mut self, saved_in: &Key, mut entity: Entity) -> Result<(), Error> {
-        let aboard_in = self.server.rejoin(&mut entity.actor);
+        let cart = self.server.cart_of(entity.actor.id).inspect(|cart| entity.sit_in(cart));
+        let aboard_in = self.server.rejoin(&mut entity.actor).or(cart.map(|it| it.dimension));
         let dimension = aboard_in.as_ref().unwrap_or(saved_in);
         self.game.check_spot(dimension, entity.feet())?;
         self.game.add(dimension, entity)

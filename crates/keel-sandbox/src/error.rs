@@ -59,6 +59,9 @@ pub enum Error {
     /// The block has no inventory, or the player has none open.
     #[error("there is no menu")]
     NoMenu,
+    /// The entity sits in no cart.
+    #[error("entity {0} is not in a cart")]
+    NotRiding(Uuid),
     /// The block belongs to the world.
     #[error("only a carrier has seats")]
     NoSeat,

@@ -7,13 +7,15 @@ use keel_adapters::Stack;
 use keel_model::{Uuid, Vec3};
 use keel_residency::{ChunkStatus, Tickets};
 use keel_server::{
-    Action, Actor, Caller, CarrierId, Content, Host, Proposal, Refusal, Server, Verdict, World,
+    Action, Actor, BlockEdits, Caller, CarrierId, Cart, Content, Host, Proposal, Refusal, Server,
+    Verdict, World,
+    rails::{Approach, Event, Side},
 };
 use keel_store::{Holder, Image};
 use keel_voxel::{BlockPos, ChunkPos, Key};
 
 use crate::{
-    Catalog, Dimension, Entity, Error, Options, Protocol,
+    Catalog, Dimension, Entity, Error, Options, Protocol, RailHandler,
     entities::Home,
     players::{Session, block_at},
 };
@@ -26,6 +28,8 @@ pub type Review = Arc<dyn Fn(&mut Server, &mut Game, Caller, Proposal) -> Verdic
 pub struct Game {
     /// Judges changes, if it is set.
     pub review: Option<Review>,
+    /// Steers carts over custom rails and hears of their events, if it is set.
+    pub rail_handler: Option<Arc<dyn RailHandler>>,
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) dimensions: BTreeMap<Key, Dimension>,
     pub(crate) sessions: BTreeMap<Uuid, Session>,
@@ -42,10 +46,11 @@ impl Game {
         let dimensions = options.dimensions.iter();
         Self {
             review: None,
-            catalog: Arc::new(catalog),
+            rail_handler: None,
             dimensions: dimensions
-                .map(|(key, it)| (key.clone(), Dimension::new(it, options.table.clone())))
+                .map(|(key, it)| (key.clone(), Dimension::new(it, catalog.table().clone())))
                 .collect(),
+            catalog: Arc::new(catalog),
             sessions: BTreeMap::new(),
             homes: BTreeMap::new(),
             lost_homes: BTreeMap::new(),
@@ -182,6 +187,29 @@ impl Host for Game {
             && let Some((_, entity)) = self.take(actor.id)
         {
             self.add(to, Entity { actor: *actor, ..entity }).expect("the dimension exists");
+        }
+    }
+
+    fn take_block_edits(&mut self) -> Vec<BlockEdits> {
+        self.dimensions.iter_mut().filter_map(|(key, it)| it.track.take(key)).collect()
+    }
+
+    /// Anyone may ride a cart. It is opened and broken like a block in its place.
+    fn permits_cart(&self, caller: Caller, action: Action, cart: &Cart) -> bool {
+        let may_edit = |world: &Dimension| world.may_edit(caller, cart.block());
+        caller == Caller::Game
+            || action == Action::Steer
+            || self.dimension(&cart.dimension).is_ok_and(may_edit)
+    }
+
+    fn next_direction(&mut self, dimension: &Key, approach: &Approach) -> Option<Side> {
+        self.rail_handler.clone()?.next_direction(self, dimension, approach)
+    }
+
+    fn cart_event(&mut self, server: &mut Server, dimension: &Key, event: &Event) {
+        self.work_detector(server, dimension, event);
+        if let Some(handler) = self.rail_handler.clone() {
+            handler.cart_event(server, self, dimension, event);
         }
     }
 

@@ -139,21 +139,29 @@ impl Sandbox {
     /// Has a player pick up what fits of the items within a block of it, and tells how many.
     pub fn pick_up(&mut self, player: Uuid) -> Result<u32, Error> {
         let (dimension, entity) = self.game.entity(player).ok_or(Error::NoPlayer(player))?;
-        let (Bounds { min, max }, mut near) = (entity.actor.bounds(), Vec::new());
+        let (dimension, Bounds { min, max }) = (dimension.clone(), entity.actor.bounds());
         let around = Bounds { min: min.add_scalar(-1.0), max: max.add_scalar(1.0) };
-        self.game.dimension(dimension)?.crowd.within(around, |entity| {
+        let pocket = Endpoint::Inventory(Holder::Player(player));
+        self.collect_items(&dimension, around, Caller::Actor(player), &pocket)
+    }
+
+    /// Puts what fits of the items that lie within a box `into` some slots, and tells how many.
+    pub(crate) fn collect_items(
+        &mut self,
+        dimension: &Key,
+        within: Bounds,
+        caller: Caller,
+        into: &Endpoint,
+    ) -> Result<u32, Error> {
+        let mut near = Vec::new();
+        self.game.dimension(dimension)?.crowd.within(within, |entity| {
             if let Entity { kind: Kind::Item(stack), actor, home, .. } = entity {
                 near.push((actor.id, stack.clone(), home.clone()));
             }
         });
-        let (pocket, mut total) = (Endpoint::Inventory(Holder::Player(player)), 0);
+        let mut total = 0;
         for (id, stack, home) in near {
-            match self.server.insert_items(
-                &mut self.game,
-                Caller::Actor(player),
-                &pocket,
-                &stack,
-            )? {
+            match self.server.insert_items(&mut self.game, caller, into, &stack)? {
                 0 => continue,
                 taken if taken == stack.count => (_, total) = (self.game.take(id), total + taken),
                 taken => {

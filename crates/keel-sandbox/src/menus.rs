@@ -9,10 +9,10 @@ use keel_voxel::BlockPos;
 use crate::{Error, Sandbox};
 
 #[derive(Clone, PartialEq)]
-pub(crate) struct OpenMenu {
-    target: Target,
-    /// The blocks that it covered when it was opened, with their epochs.
-    parts: Vec<(BlockPos, Option<u64>)>,
+pub(crate) enum OpenMenu {
+    /// With the blocks that it covered when it was opened, and their epochs.
+    Blocks(Target, Vec<(BlockPos, Option<u64>)>),
+    Cart(Uuid),
 }
 
 impl Sandbox {
@@ -21,6 +21,14 @@ impl Sandbox {
         self.game.session(player)?;
         let (open, menu) = self.look_into(player, target.into())?;
         self.game.session(player)?.menu = Some(open);
+        Ok(menu)
+    }
+
+    /// Opens a cart in the same way. Its menu is refused while it is out of reach.
+    pub fn open_cart(&mut self, player: Uuid, cart: Uuid) -> Result<Menu, Error> {
+        self.game.session(player)?;
+        let menu = self.look_into_cart(player, cart)?;
+        self.game.session(player)?.menu = Some(OpenMenu::Cart(cart));
         Ok(menu)
     }
 
@@ -56,13 +64,15 @@ impl Sandbox {
         })?)
     }
 
-    fn current_menu(&mut self, player: Uuid) -> Result<(Target, Menu), Error> {
+    fn current_menu(&mut self, player: Uuid) -> Result<(OpenMenu, Menu), Error> {
         let opened = self.game.session(player)?.menu.clone().ok_or(Error::NoMenu)?;
-        let (now, menu) = self.look_into(player, opened.target.clone())?;
-        if now != opened {
-            return Err(Refusal::StaleBlock(opened.parts[0].0).into());
+        match &opened {
+            OpenMenu::Cart(cart) => self.look_into_cart(player, *cart).map(|menu| (opened, menu)),
+            OpenMenu::Blocks(target, parts) => match self.look_into(player, target.clone())? {
+                (now, menu) if now == opened => Ok((now, menu)),
+                _ => Err(Refusal::StaleBlock(parts[0].0).into()),
+            },
         }
-        Ok((now.target, menu))
     }
 
     fn look_into(&mut self, player: Uuid, target: Target) -> Result<(OpenMenu, Menu), Error> {
@@ -78,13 +88,14 @@ impl Sandbox {
             }
         };
         let parts = menu.cells.iter().map(|&pos| (pos, epoch(pos))).collect();
-        Ok((OpenMenu { target, parts }, menu))
+        Ok((OpenMenu::Blocks(target, parts), menu))
     }
 }
 
-fn endpoint(target: Target, reach: Reach) -> Endpoint {
-    match target {
-        Target::Cell(cell) => Endpoint::Cell(cell, reach),
-        Target::Block(block) => Endpoint::Block(block, reach),
+fn endpoint(open: OpenMenu, reach: Reach) -> Endpoint {
+    match open {
+        OpenMenu::Blocks(Target::Cell(cell), _) => Endpoint::Cell(cell, reach),
+        OpenMenu::Blocks(Target::Block(block), _) => Endpoint::Block(block, reach),
+        OpenMenu::Cart(cart) => Endpoint::Cart(cart, reach),
     }
 }

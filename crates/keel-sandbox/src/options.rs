@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use keel_adapters::Adapters;
 use keel_builds::BlockTable;
-use keel_server::Config;
+use keel_server::{Config, rails};
 use keel_voxel::Key;
 
 use crate::{Error, Faithful, Generator, Hills, Protocol};
@@ -24,6 +24,9 @@ pub struct Options {
     pub more_adapters: fn(&mut Adapters),
     /// The attachments that mods understand.
     pub attachments: Vec<Key>,
+    /// The cart types, which start as vanilla's four, and the custom rails. A type's key is that
+    /// of its item. A rail's is that of its block, which has a rail's shape if it ends in `_rail`.
+    pub rails: rails::Catalog,
     /// Namespaces whose blocks and attachments Keel is told are unknown. Those in chunks stay
     /// where they are, and cannot board.
     pub removed_mods: Vec<String>,
@@ -97,6 +100,7 @@ impl Options {
             behaviour: Behaviour::Vanilla,
             more_adapters: |_| {},
             attachments: Vec::new(),
+            rails: crate::rails::vanilla_carts(),
             removed_mods: Vec::new(),
             table,
             autosave_ticks: 600,

@@ -108,10 +108,11 @@ impl Sandbox {
     /// Takes a player out of the game. Its file is written in the next ticks.
     pub fn leave(&mut self, uuid: Uuid) -> Result<(), Error> {
         self.game.session(uuid)?.menu = None;
-        let absent = self
-            .game
-            .take(uuid)
-            .map(|(key, entity)| (key, Entity { controls: Default::default(), ..entity }));
+        self.free_seats();
+        self.release_controls(uuid);
+        let absent = self.game.take(uuid).map(|(key, entity)| {
+            (key, Entity { controls: Default::default(), riding: None, ..entity })
+        });
         self.game.session(uuid)?.absent = absent;
         self.set_view(uuid, None);
         Ok(())

@@ -57,6 +57,7 @@ impl Sandbox {
         if !must_exist {
             sandbox.save_world_file()?;
         }
+        sandbox.open_rails();
         sandbox.read_all_entities()?;
         Ok(sandbox)
     }
@@ -73,6 +74,7 @@ impl Sandbox {
         self.ticks += 1;
         self.faults.clear();
         self.inside.next_tick();
+        let rolling = self.tick_rails();
         let running = self.game.dimensions.iter().filter(|(_, it)| !it.parked && it.has_entities());
         let running = Vec::from_iter(running.map(|(key, _)| key.clone()));
         let moving = running.iter().map(|key| self.tick_entities(key)).fold(Ok(()), Result::and);
@@ -87,8 +89,9 @@ impl Sandbox {
                 self.game.protocol.report(self.server.store_mut(), ends);
             }
         }
+        self.server.follow_blocks(&mut self.game);
         let saving = self.advance_saves(self.ticks.is_multiple_of(self.autosave_ticks));
-        moving.and(loading).and(saving).map(|()| report)
+        rolling.and(moving).and(loading).and(saving).map(|()| report)
     }
 
     /// Makes the whole world durable, and waits for that.
@@ -127,6 +130,8 @@ impl Sandbox {
         };
         let states = texts.iter().map(|text| state(text.as_ref())).collect::<Result<_, _>>()?;
         if self.game.catalog.added().len() > self.saves.durable_states {
+            let table = self.game.catalog.table();
+            self.game.dimensions.values_mut().for_each(|it| it.table.clone_from(table));
             self.save_world_file()?;
         }
         Ok(states)

@@ -26,7 +26,7 @@ use keel_voxel::{
     Unavailable,
 };
 
-use crate::{DimensionOptions, Entity, Kind, content::AIR, entities::Crowd};
+use crate::{DimensionOptions, Entity, Kind, content::AIR, entities::Crowd, rails::TrackWatch};
 pub use chunk::Dropped;
 pub(crate) use chunk::{Chunk, in_running_order};
 use claims::Claims;
@@ -37,8 +37,8 @@ pub(crate) use section::Section;
 pub struct Dimension {
     heights: Range<i32>,
     generator: Arc<dyn Generator>,
-    /// Only for shapes and air, which added states do not change.
-    table: BlockTable,
+    /// A copy of the catalog's, for shapes and air.
+    pub(crate) table: BlockTable,
     chunks: HashMap<ChunkPos, Loaded>,
     pub(crate) claims: Claims,
     pub(crate) parked: bool,
@@ -47,6 +47,7 @@ pub struct Dimension {
     with_ticks: BTreeSet<ChunkPos>,
     pub(crate) with_drops: BTreeSet<ChunkPos>,
     pub(crate) crowd: Crowd,
+    pub(crate) track: TrackWatch,
     machinery: Machinery,
     /// While machines run, a chunk that does not tick is out of their reach.
     only_ticking: bool,
@@ -98,6 +99,7 @@ impl Dimension {
             with_ticks: BTreeSet::new(),
             with_drops: BTreeSet::new(),
             crowd: Crowd::default(),
+            track: TrackWatch::default(),
             machinery: Machinery::default(),
             only_ticking: false,
             protected: Vec::new(),
@@ -146,7 +148,7 @@ impl Dimension {
         items.chain(fresh).collect()
     }
 
-    /// Its players, mobs, items and projectiles.
+    /// Its players, mobs, items and projectiles, and the entities of its carts.
     pub fn entities(&self) -> &[Entity] {
         self.crowd.all()
     }
@@ -190,6 +192,7 @@ impl Dimension {
             Arc::make_mut(&mut chunk.ticks).iter_mut().for_each(|it| it.0 += self.serial + 1);
             self.with_ticks.insert(pos);
         }
+        self.track.note_arrival(pos, &chunk);
         self.with_drops.extend((!chunk.drops.is_empty()).then_some(pos));
         // A chunk that has just been read numbers both from 0.
         self.serial += chunk.data.len().max(chunk.ticks.len()) as u64;
@@ -284,6 +287,7 @@ impl World for Dimension {
         let old = chunk.sections[layer].get(index);
         if old != state {
             chunk.sections[layer].set([index], state);
+            self.track.note_change(pos, state);
             self.revision += 1;
             loaded.revision = self.revision;
             if mem::take(loaded.lent[layer].get_mut()) {
@@ -353,7 +357,9 @@ impl World for Dimension {
     fn actors(&self, within: Bounds, visit: &mut dyn FnMut(&Actor)) {
         self.crowd.within(within, |entity| {
             // An arrow in the ground is part of it.
-            if entity.kind != (Kind::Arrow { stuck: true }) || entity.actor.berth.is_some() {
+            let is_stuck =
+                entity.kind == Kind::Arrow { stuck: true } && entity.actor.berth.is_none();
+            if !is_stuck && !entity.is_on_wheels() {
                 visit(&entity.actor);
             }
         });

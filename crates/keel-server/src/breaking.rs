@@ -1,8 +1,8 @@
 //! Turns cells into items: one by mining, or all by dismantling or destruction.
 
 use keel_adapters::{Aboard, Stack};
-use keel_model::centre;
-use keel_voxel::BlockPos;
+use keel_model::{Vec3, centre};
+use keel_voxel::{BlockPos, Key};
 
 use crate::{
     Action, Caller, CarrierId, CellId, Endpoint, Host, Proposal, Refusal, Server, Verdict,
@@ -130,16 +130,28 @@ impl Server {
                 Ok(())
             })?;
         }
+        let heaps = cells.into_iter().map(|(pos, it)| (pose.world_from_local(centre(pos)), it));
+        self.hand_out(host, caller, &dimension, heaps, spoils)
+    }
+
+    /// Sends items from where they were broken to where they go, inside a transaction.
+    pub(crate) fn hand_out(
+        &mut self,
+        host: &mut dyn Host,
+        caller: Caller,
+        dimension: &Key,
+        heaps: impl IntoIterator<Item = (Vec3, Vec<Stack>)>,
+        spoils: Spoils,
+    ) -> Result<(), Refusal> {
         match spoils {
             Spoils::Drop => {
-                let drops = cells.into_iter().filter(|(_, stacks)| !stacks.is_empty());
-                self.log.effects.extend(drops.map(|(pos, stacks)| {
-                    Effect::Drop(dimension.clone(), pose.world_from_local(centre(pos)), stacks)
-                }));
+                let drops = heaps.into_iter().filter(|(_, stacks)| !stacks.is_empty());
+                let drops = drops.map(|(at, stacks)| Effect::Drop(dimension.clone(), at, stacks));
+                self.log.effects.extend(drops);
                 Ok(())
             }
             Spoils::Store(storage) => {
-                let stacks = cells.into_iter().flat_map(|(_, stacks)| stacks);
+                let stacks = heaps.into_iter().flat_map(|(_, stacks)| stacks);
                 merged(stacks).into_iter().try_for_each(|mut stack| {
                     for endpoint in storage {
                         stack.count -= self.insert_items(host, caller, endpoint, &stack)?;

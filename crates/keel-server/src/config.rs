@@ -2,7 +2,10 @@ use std::sync::Arc;
 
 use keel_contact::Work;
 use keel_model::Limits;
+use keel_rails::{Catalog, Rails, Rules};
 use keel_residency::Quotas;
+
+use crate::Refusal;
 
 /// What an operator may set. The defaults suit a public server.
 #[derive(Clone, Debug)]
@@ -11,6 +14,8 @@ pub struct Config {
     pub limits: Limits,
     /// How many chunks carriers may keep loaded.
     pub quotas: Quotas,
+    /// How carts move.
+    pub rails: Rules,
     /// The most positions, air included, that a box or list may select.
     pub selection_volume: usize,
     /// The most contact work for one query.
@@ -28,11 +33,19 @@ pub struct Config {
     pub helpers: Option<Arc<rayon::ThreadPool>>,
 }
 
+impl Config {
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        self.limits.check()?;
+        Ok(Rails::new(self.rails, Catalog::default()).map(drop)?)
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {
             limits: Limits::DEFAULT,
             quotas: Quotas::default(),
+            rails: Rules::DEFAULT,
             selection_volume: 1 << 20,
             query_work: Work::DEFAULT_BUDGET,
             tick_work: Work { boxes: 16_000_000, iterations: 400_000 },

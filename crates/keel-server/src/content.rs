@@ -6,6 +6,8 @@ use keel_adapters::{
 use keel_model::{Bytes, CellRef};
 use keel_voxel::{Registry, Shape, ShapeKind, StateId};
 
+use crate::RailContent;
+
 /// All that the game knows of its blocks and items, wherever they are.
 pub trait Content: Registry + Contents + Send + Sync {
     /// What blocks do aboard, and which may board.
@@ -39,6 +41,11 @@ pub trait Content: Registry + Contents + Send + Sync {
     /// How slippery a block is: 0.6 for nearly all, and 0.98 for ice.
     fn friction(&self, _state: StateId) -> f32 {
         keel_contact::Walker::USUAL_FRICTION
+    }
+
+    /// Its rails and carts, if it has any.
+    fn rails(&self) -> Option<&dyn RailContent> {
+        None
     }
 
     /// The items that a block becomes when it is broken: itself, and all that it holds. An error,

@@ -2,11 +2,12 @@ use std::sync::Arc;
 
 use keel_adapters::Stack;
 use keel_model::{Cell, Uuid, Vec3};
+use keel_rails::{Approach, Event, Side};
 use keel_residency::Tickets;
 use keel_store::{Holder, Image};
 use keel_voxel::{BlockPos, Key};
 
-use crate::{Actor, CarrierId, CellId, Content, Refusal, Server, World};
+use crate::{Actor, BlockEdits, CarrierId, Cart, CellId, Content, Refusal, Server, World};
 
 /// The game, as the [`Server`] sees it. It is lent for each call.
 pub trait Host: Tickets {
@@ -42,7 +43,7 @@ pub trait Host: Tickets {
     fn set_inventory(&mut self, _holder: &Holder, _slots: Vec<Option<Stack>>) {}
 
     /// Spawns items in a ticking chunk, after a root commit, and names the holder that saves them.
-    /// They come from [`Content::drops`], so without that this is never called.
+    /// They come from [`Content::drops`] and from carts, so without those this is never called.
     fn drop_items(&mut self, dimension: &Key, at: Vec3, stacks: Vec<Stack>) -> Holder;
 
     /// These blocks were replaced by a root commit, and all are now in their final state: stop and
@@ -67,6 +68,28 @@ pub trait Host: Tickets {
     fn review(&mut self, _server: &mut Server, _caller: Caller, _change: Proposal) -> Verdict {
         Verdict::Approve
     }
+
+    /// Hands over what has happened to blocks since the last call, so that the track can follow.
+    /// A chunk with such an edit must stay in memory until then. A host without rails has none.
+    fn take_block_edits(&mut self) -> Vec<BlockEdits> {
+        Vec::new()
+    }
+
+    /// Whether a caller may do this to a cart. By default only the game itself may do anything.
+    fn permits_cart(&self, caller: Caller, _action: Action, _cart: &Cart) -> bool {
+        caller == Caller::Game
+    }
+
+    /// The side by which a train leaves a custom rail, loaded or not, as
+    /// [`RailHook`](keel_rails::RailHook) describes. `None` is the way of standard rail.
+    fn next_direction(&mut self, _dimension: &Key, _approach: &Approach) -> Option<Side> {
+        None
+    }
+
+    /// Handles something that has happened to a cart, once, near the end of a tick. One for a
+    /// block, such as entering or leaving a rail, waits in order until that block's chunk ticks.
+    /// The cart may be far away by then, or gone.
+    fn cart_event(&mut self, _server: &mut Server, _dimension: &Key, _event: &Event) {}
 }
 
 /// Who asks for a change. Keel only hands it back to the host, which decides what each may do.
@@ -78,10 +101,10 @@ pub enum Caller {
     Actor(Uuid),
 }
 
-/// What a caller may be allowed to do to a carrier.
+/// What a caller may be allowed to do to a carrier or a cart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
-    /// Move it, or send it elsewhere.
+    /// Move it, or send it elsewhere; ride or couple a cart.
     Steer,
     /// Put its blocks back in the world.
     Disassemble,

@@ -13,6 +13,7 @@
 //! | Change its cells | [`Server::place`], [`Server::mine`], [`Server::use_cell`] |
 //! | End it as items | [`Server::dismantle`], [`Server::destroy`] |
 //! | Reach what blocks hold | [`Server::move_items`], [`Server::view`], [`Server::edit`] |
+//! | Lay track, and run carts on it | [`Server::lay_rail`], [`Server::add_cart`], [`Server::order_cart`], [`Server::board_cart`], [`Server::cart`] |
 //! | Let a remote player move, and check its moves and hits | [`Server::pilot`], [`Server::replay`], [`Server::validate_seen`] |
 //! | Learn what to tell clients | [`Server::keep_changes`], [`Server::take_changes`] |
 //! | Make several changes as one | [`Server::transaction`] |
@@ -45,6 +46,7 @@ mod navigation;
 mod pilot;
 mod placing;
 mod query;
+mod railway;
 mod refusal;
 mod replay;
 mod report;
@@ -80,11 +82,13 @@ pub use keel_adapters as adapters;
 pub use keel_contact as contact;
 pub use keel_inside as inside;
 pub use keel_model as model;
+pub use keel_rails as rails;
 pub use keel_residency as residency;
 pub use keel_store as store;
 pub use keel_voxel as voxel;
 pub use logistics::Endpoint;
 pub use pilot::{Claim, Dispute, Footing, Pilot, PoseHistory, Ruling};
+pub use railway::{BlockEdits, Cart, CartOrder, NewCart, RailContent};
 pub use rayon;
 pub use refusal::Refusal;
 pub use report::{Cost, Counters, End, Motion, TickReport};

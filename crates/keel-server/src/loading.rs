@@ -8,13 +8,14 @@ use crate::{
     Change, Config, Content, Host, Refusal, Server, TickReport,
     bounds::Bounds,
     fleet::{Fleet, Slot},
+    railway::Railways,
     vessel::Vessel,
 };
 
 impl Server {
-    /// Takes charge of a store's carriers. All start dormant, and no cell is read.
+    /// Takes charge of a store's carriers and rails. All carriers start dormant, and no cell is read.
     pub fn new(store: Store, config: Config, content: &dyn Content) -> Result<Self, Refusal> {
-        config.limits.check()?;
+        config.check()?;
         let (mut fleet, mut residency) = (Fleet::default(), Residency::new(config.quotas));
         let mut newly_quarantined = Vec::new();
         for listing in store.carriers() {
@@ -37,6 +38,7 @@ impl Server {
         Ok(Self {
             // Each opening has a range of its own, so a crash cannot make a generation repeat.
             generations: store.opening() << 36,
+            railways: Railways::load(&store, &config, content)?,
             config,
             store,
             residency,

@@ -2,6 +2,7 @@
 //! same transaction and the same save.
 
 use keel_adapters::{Reach, Stack};
+use keel_model::Uuid;
 use keel_store::Holder;
 
 use crate::{BlockId, Caller, CellId, Host, Refusal, Server, Target, transaction::Undo};
@@ -13,6 +14,8 @@ pub enum Endpoint {
     Cell(CellId, Reach),
     /// Of a block of the world.
     Block(BlockId, Reach),
+    /// Of a cart, wherever it is.
+    Cart(Uuid, Reach),
     /// All those of a player or entity. Keel checks no permission for these: the host must, before
     /// it asks.
     Inventory(Holder),
@@ -20,6 +23,12 @@ pub enum Endpoint {
 
 enum Slots<'a> {
     OfBlock(Target, Reach),
+    Listed(List<'a>),
+}
+
+/// Slots that no adapter governs.
+enum List<'a> {
+    OfCart(Uuid, Reach),
     OfHolder(&'a Holder),
 }
 
@@ -28,7 +37,8 @@ impl Endpoint {
         match self {
             Self::Cell(cell, reach) => Slots::OfBlock((*cell).into(), *reach),
             Self::Block(block, reach) => Slots::OfBlock(block.clone().into(), *reach),
-            Self::Inventory(holder) => Slots::OfHolder(holder),
+            Self::Cart(cart, reach) => Slots::Listed(List::OfCart(*cart, *reach)),
+            Self::Inventory(holder) => Slots::Listed(List::OfHolder(holder)),
         }
     }
 }
@@ -45,7 +55,10 @@ impl Server {
             Slots::OfBlock(target, reach) => {
                 self.view(host, caller, &target, |view, pos| view.items(pos, reach))
             }
-            Slots::OfHolder(holder) => inventory(host, holder),
+            Slots::Listed(List::OfCart(cart, reach)) => {
+                self.cart_slots(host, caller, (cart, reach))
+            }
+            Slots::Listed(List::OfHolder(holder)) => inventory(host, holder),
         }
     }
 
@@ -57,15 +70,15 @@ impl Server {
         endpoint: &Endpoint,
         stack: &Stack,
     ) -> Result<u32, Refusal> {
-        let holder = match endpoint.slots() {
-            Slots::OfHolder(holder) => holder,
+        let list = match endpoint.slots() {
+            Slots::Listed(list) => list,
             Slots::OfBlock(target, reach) => {
                 return self
                     .edit(host, caller, &target, |level, pos| level.insert(pos, reach, stack));
             }
         };
         let limit = host.content().stack_limit(stack);
-        self.edit_inventory(host, holder, |slots| {
+        self.edit_inventory(host, caller, list, |slots| {
             let mut left = stack.count;
             for held in slots.iter_mut().flatten().filter(|held| held.merges_with(stack)) {
                 let added = left.min(limit.saturating_sub(held.count));
@@ -93,7 +106,7 @@ impl Server {
                     level.extract(pos, reach, stack.count, |held| held.merges_with(stack))?;
                 Ok(taken.map_or(0, |taken| taken.count))
             }),
-            Slots::OfHolder(holder) => self.edit_inventory(host, holder, |slots| {
+            Slots::Listed(list) => self.edit_inventory(host, caller, list, |slots| {
                 let mut left = stack.count;
                 for slot in slots {
                     let Some(held) = slot.as_mut().filter(|it| it.merges_with(stack)) else {
@@ -200,9 +213,16 @@ impl Server {
     fn edit_inventory(
         &mut self,
         host: &mut dyn Host,
-        holder: &Holder,
+        caller: Caller,
+        list: List,
         edit: impl FnOnce(&mut [Option<Stack>]) -> u32,
     ) -> Result<u32, Refusal> {
+        let holder = match list {
+            List::OfHolder(holder) => holder,
+            List::OfCart(cart, reach) => {
+                return self.edit_cart_slots(host, caller, (cart, reach), edit);
+            }
+        };
         self.transaction(host, |server, host| {
             let before = inventory(host, holder)?;
             let mut after = before.clone();

@@ -1,6 +1,7 @@
 use keel_adapters::{LevelError, PayloadError, RotationRefusal, Unsupported};
 use keel_contact::{GeometryError, Halt, Obstacle};
 use keel_model::{CarrierError, MotionError, OverLimit, Uuid};
+use keel_rails::RailError;
 use keel_residency::Pause;
 use keel_store::Holder;
 use keel_voxel::{BlockPos, Key, Unavailable};
@@ -34,8 +35,8 @@ pub enum Refusal {
     /// The host has not loaded this part of the world.
     #[error(transparent)]
     Unavailable(#[from] Unavailable),
-    /// The host does not let the caller do this to the carrier.
-    #[error("the caller has no permission for {0:?} on this carrier")]
+    /// The host does not let the caller do this to the carrier or cart.
+    #[error("the caller has no permission for {0:?} on this carrier or cart")]
     Forbidden(Action),
     /// The host does not let the caller change this block of the world.
     #[error("the block at {0} is protected")]
@@ -94,6 +95,21 @@ pub enum Refusal {
     /// The host cannot tell what this cell holds, so it is not broken.
     #[error("the payload at {0} is unusable: {1}")]
     Payload(BlockPos, PayloadError),
+    /// There is not enough of this item to pay with.
+    #[error("there is not enough {0}")]
+    Lacking(Key),
+    /// What this cart holds cannot be read or written, so it is left alone.
+    #[error("the cargo of cart {0} is unusable")]
+    Cargo(Uuid),
+    /// The game has no block for the rail that would be here.
+    #[error("there is no block for the rail at {0}")]
+    NoRailState(BlockPos),
+    /// The store's rails of this dimension cannot be loaded, for this reason, and are left alone.
+    #[error("the rails of {0} cannot be loaded: {1}")]
+    RailsUnreadable(Key, String),
+    /// The rails refused, as for a cart that no longer exists.
+    #[error(transparent)]
+    Rails(#[from] RailError),
     /// Savepoints are nested [`Savepoint::MAX_DEPTH`](crate::Savepoint::MAX_DEPTH) deep.
     #[error("too many savepoints are open")]
     TooDeep,

@@ -1,7 +1,9 @@
 use keel_adapters::Fault;
 use keel_contact::{Halt, Hit, Work};
 use keel_model::{CarrierError, Uuid};
+use keel_rails::Event;
 use keel_residency::Pause;
+use keel_voxel::Key;
 
 use crate::CarrierId;
 
@@ -14,6 +16,8 @@ pub struct TickReport {
     pub paused: Vec<(CarrierId, Pause)>,
     /// Machines whose callbacks failed.
     pub faults: Vec<(CarrierId, Fault)>,
+    /// What [`Host::cart_event`](crate::Host::cart_event) was told, each with its dimension.
+    pub cart_events: Vec<(Key, Event)>,
     /// Carriers that could not be loaded; [`Server::status`](crate::Server::status) says why.
     pub quarantined: Vec<Uuid>,
     /// Why the store could not be written. Nothing is lost: the write is tried again, and the

@@ -33,14 +33,15 @@ impl Source for Holders<'_> {
 }
 
 impl Server {
-    /// Makes every carrier and every transfer so far durable, and waits for that. Afterwards the
+    /// Makes every carrier, cart and transfer so far durable, and waits for that. Afterwards the
     /// store's gate is open to all the host's holders.
     pub fn save(&mut self, host: &mut dyn Host) -> Result<(), SaveError> {
-        self.roll_back_dropped(host);
+        self.follow_blocks(host);
         self.log.check_closed().map_err(|_| SaveError::SavepointOpen)?;
         while let Some((_, uuid)) = self.unsaved.pop_front() {
             self.hand_to_store(uuid);
         }
+        self.hand_over_all_rails();
         let content = &*host.content();
         Ok(self.store.flush(&mut Holders { host, content, fleet: &self.fleet })?)
     }
@@ -56,7 +57,8 @@ impl Server {
     }
 
     pub(crate) fn save_what_is_due(&mut self, host: &mut dyn Host, report: &mut TickReport) {
-        if self.store.is_committing() {
+        // A handler of cart events may have left a savepoint open.
+        if self.store.is_committing() || self.log.check_closed().is_err() {
             return;
         }
         // While a commit is made anyway, others that are nearly due share it.
@@ -70,6 +72,7 @@ impl Server {
         {
             report.counters.saved += usize::from(self.hand_to_store(uuid));
         }
+        self.hand_over_rails_if_due();
         if self.store.has_work() {
             let content = &*host.content();
             let started = self.store.commit(&mut Holders { host, content, fleet: &self.fleet });

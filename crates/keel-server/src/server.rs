@@ -10,6 +10,7 @@ use crate::{
     Action, Caller, CarrierId, Config, Cost, Host, Refusal,
     feed::Feed,
     fleet::{Fleet, Slot},
+    railway::Railways,
     transaction::Log,
     vessel::Vessel,
 };
@@ -23,6 +24,7 @@ pub struct Server {
     pub(crate) store: Store,
     pub(crate) residency: Residency,
     pub(crate) fleet: Fleet,
+    pub(crate) railways: Railways,
     pub(crate) log: Log,
     pub(crate) feed: Feed,
     pub(crate) now: u64,
@@ -58,7 +60,8 @@ impl Server {
     /// Changes the settings. Lowering a limit deletes nothing: a carrier that is over it can still
     /// move, shrink and land.
     pub fn configure(&mut self, config: Config) -> Result<(), Refusal> {
-        config.limits.check()?;
+        config.check()?;
+        self.railways.configure(&config)?;
         self.residency.quotas = config.quotas;
         self.config = config;
         Ok(())

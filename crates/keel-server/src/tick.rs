@@ -39,8 +39,8 @@ impl Server {
         Ok(())
     }
 
-    /// Runs one tick in every dimension: residency, motion, the machines aboard, and the start of
-    /// a save if one is due. It is refused only while a savepoint is open.
+    /// Runs one tick in every dimension: residency, carts, motion, the machines aboard, and the
+    /// start of a save if one is due. It is refused only while a savepoint is open.
     pub fn tick(&mut self, host: &mut dyn Host) -> Result<TickReport, Refusal> {
         self.roll_back_dropped(host);
         self.log.check_closed()?;
@@ -48,6 +48,7 @@ impl Server {
         let _span = tracing::debug_span!("carriers", tick = self.now).entered();
         let (content, mut report) = (&*host.content(), TickReport::default());
         self.turn_over(host, content, &mut report);
+        self.advance_rails(host);
 
         let mut busy = mem::take(&mut self.busy);
         busy.sort_unstable_by_key(Uuid::as_u128);
@@ -63,6 +64,7 @@ impl Server {
         report.motions.sort_by_key(|motion| motion.carrier.uuid.as_u128());
         self.feed.note_motions(&report.motions);
         busy.into_iter().for_each(|uuid| self.run_machines(content, uuid, &mut report));
+        self.deliver_cart_events(host, &mut report);
 
         self.save_what_is_due(host, &mut report);
         report.quarantined = mem::take(&mut self.newly_quarantined);

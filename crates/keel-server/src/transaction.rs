@@ -10,7 +10,8 @@ use keel_store::Holder;
 use keel_voxel::{BlockPos, Key};
 
 use crate::{
-    Actor, Bounds, Change, Content, Host, Refusal, Server, vessel::Vessel, world_level::WorldWrite,
+    Actor, Bounds, Change, Content, Host, Refusal, Server, railway::RailUndo, vessel::Vessel,
+    world_level::WorldWrite,
 };
 
 /// An open savepoint. No tick or save can run until the outermost one is closed.
@@ -54,6 +55,7 @@ pub(crate) enum Undo {
     /// A savepoint of the carrier's own is open, and this was its extent.
     Edited(Uuid, Bounds),
     Driven(Uuid, Option<Step>),
+    Rails(Key, RailUndo),
 }
 
 pub(crate) enum Effect {
@@ -64,6 +66,11 @@ pub(crate) enum Effect {
 }
 
 impl Log {
+    /// What the innermost savepoint would undo, if one is open.
+    pub fn innermost(&self) -> Option<&[Undo]> {
+        Some(&self.undo[self.open.last()?.undo..])
+    }
+
     pub fn check_closed(&self) -> Result<(), Refusal> {
         if self.open.is_empty() { Ok(()) } else { Err(Refusal::SavepointOpen) }
     }
@@ -234,6 +241,7 @@ impl Server {
                 }
                 self.refile(uuid);
             }
+            Undo::Rails(dimension, undo) => self.railways.undo(dimension, undo),
             Undo::Driven(uuid, step) => {
                 if let Some(vessel) = self.fleet.loaded_mut(uuid) {
                     vessel.step = step;

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use keel_model::{Carrier, Uuid};
 
 use crate::{
-    CarrierSummary, Error, Holder, Image, Stamp,
+    CarrierSummary, Error, Holder, Image, RailKey, Stamp,
     error::catch_panic,
     palette::Palette,
     record::{self, CHECKSUM_BYTES, IMAGE_OFFSET, Subject},
@@ -16,6 +16,7 @@ pub enum Captured {
     Moved(Box<CarrierSummary>),
     Removed(Uuid),
     Image(Holder, Image),
+    Rail(RailKey, Option<Bytes>),
 }
 
 pub struct Capture {
@@ -34,8 +35,6 @@ pub struct Batch {
     pub carriers: Vec<(Uuid, Option<CarrierSummary>)>,
     /// Shares its bytes with `records`.
     pub images: Vec<(Holder, Bytes)>,
-    /// Each with whether it has a record afterwards.
-    pub rails: Vec<(Holder, bool)>,
 }
 
 impl Capture {
@@ -52,6 +51,10 @@ impl Capture {
                     batch.carriers.push((uuid, None));
                 }
                 Captured::Image(holder, image) => batch.push_image(holder, image)?,
+                Captured::Rail(key, record) => {
+                    let value = record.map(|record| record::seal(record.into()).into());
+                    batch.records.push((Subject::Rail(key), value));
+                }
             }
         }
         Ok(batch)
@@ -79,12 +82,6 @@ impl Batch {
             .map_err(|message| Error::ImagePanicked(holder.clone(), message))?;
         if image.len() > Image::MAX_BYTES {
             return Err(Error::ImageTooLarge(holder, image.len()));
-        }
-        if holder.is_rail() {
-            let value = (!image.is_empty()).then(|| record::seal(image.into()).into());
-            self.rails.push((holder.clone(), value.is_some()));
-            self.records.push((Subject::Image(holder), value));
-            return Ok(());
         }
         let value = Bytes::from(record::encode_image(self.stamp, &image));
         self.images.push((holder.clone(), value.slice(IMAGE_OFFSET..value.len() - CHECKSUM_BYTES)));

@@ -6,7 +6,7 @@ use std::{
 use keel_model::{DecodeError, EncodeError, Uuid};
 use keel_voxel::Key;
 
-use crate::{FILE_NAME, Holder, Image, SCHEMA_VERSION, Stamp};
+use crate::{FILE_NAME, Holder, Image, RailKey, SCHEMA_VERSION, Stamp};
 
 /// Why the store refused or failed. None of these loses anything.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -69,9 +69,6 @@ pub enum Error {
     /// The journal's image may be newer than the host's file, and cannot be read.
     #[error("the journal's image of {0} is damaged")]
     DamagedImage(Holder),
-    /// A [rail](Holder::is_rail)'s record cannot be read.
-    #[error("the record of {0} is damaged")]
-    DamagedRail(Holder),
     /// The copy in memory is newer than any on disk.
     #[error("{0} cannot be loaded while it has changes that are not durable")]
     Unsettled(Holder),
@@ -109,9 +106,9 @@ pub enum Problem {
     /// This holder's journal image is damaged.
     #[error("the journal's image of {0} is damaged")]
     Image(Holder),
-    /// This [rail](Holder::is_rail)'s record is damaged.
-    #[error("the record of {0} is damaged")]
-    Rail(Holder),
+    /// This record of track or carts is damaged.
+    #[error("{0} is damaged")]
+    Rail(RailKey),
     /// Damage that belongs to no one holder.
     #[error("{FILE_NAME} is damaged: {0}")]
     File(String),

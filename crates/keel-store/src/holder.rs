@@ -3,8 +3,8 @@ use std::fmt;
 use keel_model::Uuid;
 use keel_voxel::{ChunkPos, Key};
 
-/// Something that owns blocks or items and is saved as one piece. The store saves carriers and
-/// [rails](Self::is_rail), and the host saves the rest.
+/// Something that owns blocks or items and is saved as one piece. The store saves carriers, and
+/// the host saves the rest.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Holder {
     /// A carrier, in whichever dimension it is.
@@ -27,24 +27,6 @@ pub enum Holder {
     Entity(Uuid),
     /// A player's file.
     Player(Uuid),
-    /// What a cart holds.
-    Cart(Uuid),
-    /// The track in a chunk, which carts travel while the chunk is not loaded.
-    Track {
-        /// Where the chunk is.
-        dimension: Key,
-        /// Which chunk.
-        pos: ChunkPos,
-    },
-    /// Where all the carts of a dimension are at one moment, and the events that wait for blocks.
-    Traffic(Key),
-}
-
-impl Holder {
-    /// Whether it is one of those whose only copy is a [rail record](crate::Store::rail_record).
-    pub fn is_rail(&self) -> bool {
-        matches!(self, Self::Cart(_) | Self::Track { .. } | Self::Traffic(_))
-    }
 }
 
 impl fmt::Display for Holder {
@@ -55,9 +37,6 @@ impl fmt::Display for Holder {
             Self::Entities { dimension, pos } => write!(f, "the entities of {pos} in {dimension}"),
             Self::Entity(uuid) => write!(f, "entity {uuid}"),
             Self::Player(uuid) => write!(f, "player {uuid}"),
-            Self::Cart(uuid) => write!(f, "cart {uuid}"),
-            Self::Track { dimension, pos } => write!(f, "the track of {pos} in {dimension}"),
-            Self::Traffic(dimension) => write!(f, "the traffic of {dimension}"),
         }
     }
 }

@@ -51,5 +51,5 @@ pub use holder::{Holder, Stamp};
 pub use listing::{Bounds, CarrierSummary, Listing};
 pub use record::SCHEMA_VERSION;
 pub use source::{Image, Source};
-pub use store::{Commit, Gate, Loaded, Options, Store};
+pub use store::{Commit, Gate, Loaded, Options, RailKey, Store};
 pub use writer::Writer;

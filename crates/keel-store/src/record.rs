@@ -5,7 +5,7 @@ use bytes::{Buf, BufMut};
 use keel_model::{Pose, Quat, Rotation, Uuid, Vec3};
 use keel_voxel::{BlockPos, ChunkPos, Key};
 
-use crate::{Bounds, CarrierSummary, Error, Holder, Stamp};
+use crate::{Bounds, CarrierSummary, Error, Holder, RailKey, Stamp};
 
 /// The version of the store's format that this crate writes and reads.
 pub const SCHEMA_VERSION: u32 = 1;
@@ -16,8 +16,9 @@ pub enum Subject {
     Header,
     Motion(Uuid),
     Cells(Uuid),
-    /// Never a carrier. That of a rail has no stamp, as there is no file to compare it with.
+    /// Never a carrier.
     Image(Holder),
+    Rail(RailKey),
 }
 
 impl Subject {
@@ -35,9 +36,9 @@ impl Subject {
             Self::Image(Holder::Entities { dimension, pos }) => by_place(4, dimension, pos),
             Self::Image(Holder::Entity(uuid)) => by_uuid(5, uuid),
             Self::Image(Holder::Player(uuid)) => by_uuid(6, uuid),
-            Self::Image(Holder::Cart(uuid)) => by_uuid(7, uuid),
-            Self::Image(Holder::Track { dimension, pos }) => by_place(8, dimension, pos),
-            Self::Image(Holder::Traffic(it)) => [&[9], it.as_str().as_bytes()].concat(),
+            Self::Rail(RailKey { dimension, name }) => {
+                [&[7][..], name, dimension.as_str().as_bytes()].concat()
+            }
         }
     }
 
@@ -57,9 +58,10 @@ impl Subject {
             4 => place().map(|(dimension, pos)| Self::Image(Holder::Entities { dimension, pos })),
             5 => uuid().map(Holder::Entity).map(Self::Image),
             6 => uuid().map(Holder::Player).map(Self::Image),
-            7 => uuid().map(Holder::Cart).map(Self::Image),
-            8 => place().map(|(dimension, pos)| Self::Image(Holder::Track { dimension, pos })),
-            9 => parse_key(rest).map(Holder::Traffic).map(Self::Image),
+            7 => {
+                let (&name, dimension) = rest.split_first_chunk()?;
+                Some(Self::Rail(RailKey { dimension: parse_key(dimension)?, name }))
+            }
             _ => None,
         }
     }

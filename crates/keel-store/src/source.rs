@@ -9,8 +9,7 @@ use crate::Holder;
 /// The game as it stands at a tick boundary, from which a commit captures its holders.
 pub trait Source {
     /// All of a linked holder that is not a carrier. One that has ceased to exist needs an image
-    /// that says so, such as an empty one, which deletes a [rail](Holder::is_rail)'s record. `None`
-    /// refuses the commit.
+    /// that says so, such as an empty one. `None` refuses the commit.
     fn image(&mut self, holder: &Holder) -> Option<Image>;
 
     /// A linked or changed carrier, with the registry of its states. `None` means that it has been

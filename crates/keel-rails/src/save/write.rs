@@ -27,6 +27,11 @@ impl Rails {
         changes
     }
 
+    /// Whether a save can be skipped: no record but the clock has changed, and nothing is due.
+    pub fn is_at_rest(&self) -> bool {
+        self.changed.is_empty() && self.changed_trains.is_empty() && self.agenda.is_empty()
+    }
+
     /// Every record, in key order, as for a copy. What counts as changed stays so.
     pub fn records(&self) -> Vec<(RecordKey, Vec<u8>)> {
         let keys = (self.track.chunks().map(RecordKey::Track))

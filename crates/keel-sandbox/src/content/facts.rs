@@ -74,7 +74,7 @@ impl Facts {
         let conducts = table.shape(state, ShapeKind::Collision).is_cube() && !is(INSULATING);
         Self {
             traits,
-            support: support(name),
+            support: support(name).or(catalog.rails.get(state).map(|_| Direction::Down)),
             conducts,
             is_slippery: is(&["ice", "*_ice"]),
             fluid: fluid(name),

@@ -6,7 +6,8 @@ use keel_voxel::Key;
 #[rustfmt::skip]
 const UNSTACKABLE: &[&str] = &[
     "*_axe", "*_bed", "*_boat", "*_boots", "*_bucket", "*_chestplate", "*_helmet", "*_hoe",
-    "*_leggings", "*_pickaxe", "*_shovel", "*_sword", "*bow", "*potion", "*shulker_box",
+    "*_leggings", "*_pickaxe", "*_shovel", "*_sword", "*bow", "*minecart", "*potion",
+    "*shulker_box",
 ];
 const IN_SIXTEENS: &[&str] = &["*_banner", "*_sign", "bucket", "egg", "ender_pearl", "snowball"];
 
@@ -41,6 +42,7 @@ pub(super) fn is_one_of(name: &str, patterns: &[&str]) -> bool {
 pub(super) fn item_name(block: &str) -> String {
     match block {
         "minecraft:redstone_wire" => "minecraft:redstone".into(),
+        crate::rails::JUNCTION => "minecraft:rail".into(),
         _ if block.starts_with("minecraft:") => block.replacen("wall_", "", 1),
         _ => block.into(),
     }

@@ -41,12 +41,12 @@ impl Sandbox {
         for index in 0..self.game.dimension(key)?.crowd.all().len() {
             let dimension = self.game.dimension(key)?;
             let entity = &dimension.crowd.all()[index];
-            if !dimension.runs(entity) {
+            if !dimension.runs(entity) || matches!(entity.kind, Kind::Cart { .. }) {
                 continue;
             }
             let (mut actor, mut controls) = (entity.actor, entity.controls);
             starts.push((actor.id, entity.feet()));
-            if entity.is_led {
+            if entity.is_led || entity.riding.is_some() {
                 continue;
             }
             if let Some(factors) = entity.slowed {
@@ -57,7 +57,7 @@ impl Sandbox {
             let intent = match entity.kind {
                 Kind::Mob { wanders: true } => Intent::Walk(self.wander(key, &actor, controls)),
                 Kind::Player | Kind::Mob { .. } => Intent::Walk(controls),
-                Kind::Item(_) => Intent::Coast,
+                Kind::Item(_) | Kind::Cart { .. } => Intent::Coast,
                 Kind::Arrow { .. } | Kind::Snowball => {
                     flying.push(actor.id);
                     continue;

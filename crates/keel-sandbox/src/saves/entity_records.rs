@@ -67,6 +67,7 @@ impl EntityRecord {
                 Kind::Item(ref stack) => KindRecord::Item(StackRecord::of(stack)),
                 Kind::Arrow { stuck } => KindRecord::Arrow(stuck),
                 Kind::Snowball => KindRecord::Snowball,
+                Kind::Cart { .. } => unreachable!("a cart's entity is in no home"),
             },
             feet: actor.walker.feet.into(),
             velocity: actor.walker.velocity.into(),

@@ -65,6 +65,15 @@ impl Section {
         }
     }
 
+    /// False only if none of its states is `wanted`.
+    pub fn may_have(&self, wanted: impl Fn(StateId) -> bool) -> bool {
+        match self {
+            Self::Uniform(state) => wanted(*state),
+            Self::Narrow(narrow) => narrow.palette.iter().copied().any(wanted),
+            Self::Wide(_) => true,
+        }
+    }
+
     /// Whether the two are known to be equal without a look at their blocks.
     pub fn is_shared(&self, other: &Self) -> bool {
         match (self, other) {

@@ -9,7 +9,7 @@ use super::{
     database::{Access, Database},
 };
 use crate::{
-    Disk, Error, Holder, Listing, Stamp,
+    Disk, Error, Holder, Listing, RailKey, Stamp,
     record::{self, Header, Subject},
 };
 
@@ -18,8 +18,9 @@ pub struct Survey {
     pub header: Header,
     pub carriers: BTreeMap<Uuid, Listing>,
     pub journal: BTreeMap<Holder, Stamp>,
-    pub rails: BTreeSet<Holder>,
     pub damaged_images: Vec<Holder>,
+    pub rails: BTreeSet<RailKey>,
+    pub damaged_rails: Vec<RailKey>,
     /// Whether every page matches redb's checksum of it.
     pub verified: bool,
     /// Damage that is not confined to records. With any, the index may be incomplete.
@@ -98,16 +99,16 @@ impl Survey {
                     self.carriers.insert(uuid, damaged(uuid, "its cells record is unreadable"));
                 }
             }
-            Some(Subject::Image(holder)) if holder.is_rail() => {
-                self.damaged_images.extend((!intact).then(|| holder.clone()));
-                self.rails.insert(holder);
-            }
             Some(Subject::Image(holder)) => {
                 let stamp = record::image_stamp(value);
                 if !intact || stamp > self.header.sequence {
                     self.damaged_images.push(holder.clone());
                 }
                 self.journal.insert(holder, stamp);
+            }
+            Some(Subject::Rail(key)) => {
+                self.damaged_rails.extend((!intact).then(|| key.clone()));
+                self.rails.insert(key);
             }
             Some(Subject::Header) | None => {
                 let start = &key[..key.len().min(32)];

@@ -23,10 +23,8 @@ impl Store {
                 }
             }
         }
-        problems.extend(survey.damaged_images.into_iter().map(|holder| match holder.is_rail() {
-            true => Problem::Rail(holder),
-            false => Problem::Image(holder),
-        }));
+        problems.extend(survey.damaged_images.into_iter().map(Problem::Image));
+        problems.extend(survey.damaged_rails.into_iter().map(Problem::Rail));
         Ok(problems)
     }
 

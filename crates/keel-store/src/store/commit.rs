@@ -66,7 +66,7 @@ impl Store {
     }
 
     fn capture(&mut self, source: &mut dyn Source) -> Result<Capture, Error> {
-        let Changes { linked, changed, acknowledged } = &self.next;
+        let Changes { linked, changed, rails, acknowledged } = &self.next;
         let mut holders = Vec::with_capacity(linked.len() + changed.len());
         // Carriers come first, so that the host makes no image for a commit that one refuses.
         for &uuid in changed.iter().filter(|&&uuid| !linked.contains(&Holder::Carrier(uuid))) {
@@ -81,6 +81,7 @@ impl Store {
                 }
             });
         }
+        holders.extend(rails.iter().map(|(key, it)| Captured::Rail(key.clone(), it.clone())));
         let acknowledged = acknowledged.clone().into_iter().collect();
         Ok(Capture { stamp: Stamp(self.sequence.0 + 1), holders, acknowledged })
     }
@@ -101,6 +102,9 @@ impl Store {
                 let abandoned = self.in_flight.take().unwrap_or_default();
                 self.next.linked.extend(abandoned.linked);
                 self.next.changed.extend(abandoned.changed);
+                for (key, record) in abandoned.rails {
+                    self.next.rails.entry(key).or_insert(record);
+                }
                 for (holder, stamp) in abandoned.acknowledged {
                     self.acknowledge(holder, stamp);
                 }
@@ -109,9 +113,11 @@ impl Store {
         }
     }
 
-    fn settle(&mut self, batch: Batch, dropped: Vec<Holder>) {
-        let Batch { stamp, carriers, images, rails, .. } = batch;
-        (self.sequence, self.in_flight) = (stamp, None);
+    fn settle(&mut self, Batch { stamp, carriers, images, .. }: Batch, dropped: Vec<Holder>) {
+        self.sequence = stamp;
+        for (key, record) in self.in_flight.take().unwrap_or_default().rails {
+            _ = if record.is_some() { self.rails.insert(key) } else { self.rails.remove(&key) };
+        }
         for (uuid, summary) in carriers {
             match summary {
                 Some(summary) => self.carriers.insert(uuid, Listing::Intact(summary)),
@@ -121,9 +127,6 @@ impl Store {
         for (holder, image) in images {
             self.journal.insert(holder.clone(), stamp);
             self.resident.insert(holder, Resident { stamp, image: Some(image) });
-        }
-        for (holder, exists) in rails {
-            _ = if exists { self.rails.insert(holder) } else { self.rails.remove(&holder) };
         }
         for holder in &dropped {
             self.journal.remove(holder);

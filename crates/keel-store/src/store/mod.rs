@@ -10,12 +10,14 @@ use std::{
     sync::Arc,
 };
 
+use bytes::Bytes;
 use foldhash::HashMap;
 use keel_model::Uuid;
 
 pub use self::{
     commit::Commit,
     journal::{Gate, Loaded},
+    rails::RailKey,
 };
 use crate::{
     Disk, Error, Holder, Listing, Stamp, Writer,
@@ -48,7 +50,7 @@ pub struct Store {
     sequence: Stamp,
     carriers: BTreeMap<Uuid, Listing>,
     journal: BTreeMap<Holder, Stamp>,
-    rails: BTreeSet<Holder>,
+    rails: BTreeSet<RailKey>,
     /// The host's holders that are in memory and have a stamp.
     resident: HashMap<Holder, journal::Resident>,
     names: Names,
@@ -61,6 +63,7 @@ pub struct Store {
 struct Changes {
     linked: BTreeSet<Holder>,
     changed: BTreeSet<Uuid>,
+    rails: BTreeMap<RailKey, Option<Bytes>>,
     acknowledged: BTreeMap<Holder, Stamp>,
 }
 
@@ -135,7 +138,7 @@ impl Store {
 
     /// Whether anything is linked or changed since the last capture.
     pub fn has_work(&self) -> bool {
-        self.has_links() || !self.next.changed.is_empty()
+        self.has_links() || !self.next.changed.is_empty() || !self.next.rails.is_empty()
     }
 
     /// Whether anything is linked since the last capture. Links keep gates shut, so commit them

@@ -69,7 +69,12 @@ impl World {
     }
 
     pub fn state(&mut self, name: &str) -> StateId {
-        state(&mut self.catalog, name)
+        let state = state(&mut self.catalog, name);
+        // Another block that is not vanilla is a cube in any table.
+        if name.contains("_rail") && self.terrain.table.block_name(state).is_none() {
+            self.terrain.table.clone_from(self.catalog.table());
+        }
+        state
     }
 
     pub fn follow(&mut self, event: &tracking::Event) {

@@ -79,6 +79,9 @@ impl Entry {
             Kind::Item(stack) => Look::Item(stack.item.clone(), stack.count),
             Kind::Arrow { .. } => Look::Arrow,
             Kind::Snowball => Look::Snowball,
+            Kind::Cart { cart, .. } => {
+                sandbox.server.cart(*cart).map_or(Look::Mob, |cart| Look::Item(cart.kind, 1))
+            }
         };
         let feet = feet.map(|it| (it * Sketch::UNITS).round() as i64).into();
         let sketch = Sketch { look, feet, yaw: (yaw_degrees / 360.0 * 256.0).round() as i32 as u8 };
