@@ -8,7 +8,11 @@ use keel_server::{
 };
 use keel_store::Holder;
 
-use crate::arena::{self, BERTH_SPAN, DIMENSIONS, FAIRWAY, Site, key};
+use crate::{
+    RailAction,
+    arena::{self, BERTH_SPAN, DIMENSIONS, FAIRWAY, Site, key},
+    rails,
+};
 
 /// One step. A number that picks a carrier, a cell or an item counts round those that there are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +42,8 @@ pub enum Action {
     Destroy(usize),
     /// A player goes to one of the items that lie about, and picks up all that are near.
     Gather(Uuid, usize),
+    /// Does something with a cart or a rail.
+    Rails(RailAction),
     /// Adds one to a logbook.
     Edit(Site),
     /// Keeps a dimension's chunks running, or lets them unload.
@@ -67,6 +73,8 @@ pub enum Spot {
     Block(Site),
     /// The first container of a carrier.
     Aboard(usize),
+    /// A cart.
+    Cart(usize),
 }
 
 const GAME: Caller = Caller::Game;
@@ -115,6 +123,7 @@ impl Action {
                 Ok(sandbox.server.destroy(&mut sandbox.game, GAME, id)?)
             }
             Self::Gather(player, item) => gather(sandbox, player, item),
+            Self::Rails(action) => action.apply(sandbox),
             Self::Edit(logbook) => edit(sandbox, logbook),
             Self::Attend(dimension, attended) => arena::attend(sandbox, dimension, attended),
             Self::Park(dimension) => sandbox.park(&key(dimension)),
@@ -127,12 +136,13 @@ impl Action {
 }
 
 impl Spot {
-    fn endpoint(self, sandbox: &Sandbox) -> Result<Endpoint, Error> {
+    pub(crate) fn endpoint(self, sandbox: &Sandbox) -> Result<Endpoint, Error> {
         Ok(match self {
             Self::Player(player) => inventory(player),
             Self::Block(site) => {
                 Endpoint::Block(sandbox.game.block_id(&site.key(), site.pos)?, Reach::All)
             }
+            Self::Cart(number) => Endpoint::Cart(rails::cart(sandbox, number)?, Reach::All),
             Self::Aboard(number) => {
                 let carrier = sandbox.server.carrier(carrier(sandbox, number)?)?;
                 let container = carrier.cells().find(|cell| cell.payload.is_some());
@@ -144,7 +154,7 @@ impl Spot {
 }
 
 /// A step that comes to nothing counts as refused, so that no script passes by doing nothing.
-fn effective(has_effect: bool) -> Result<(), Error> {
+pub(crate) fn effective(has_effect: bool) -> Result<(), Error> {
     if has_effect { Ok(()) } else { Err(Refusal::Vetoed("it came to nothing".into()).into()) }
 }
 

@@ -13,8 +13,11 @@ use keel_adapters::{Holdings, Stack};
 use keel_model::{Cell, Uuid, Vec3};
 use keel_residency::{ChunkStatus, Place};
 use keel_sandbox::{DimensionOptions, Error, Flat, Options, Sandbox};
+use keel_server::Caller;
 use keel_store::{Disk, Holder};
 use keel_voxel::{BlockPos, ChunkArea, ChunkPos, Key};
+
+use crate::Spot;
 
 pub const OVERWORLD: &str = "minecraft:overworld";
 pub const NETHER: &str = "minecraft:the_nether";
@@ -25,7 +28,7 @@ const GROUND: i32 = 4;
 const DECK: i32 = 8;
 /// Every block that is not terrain stays in these chunks and layers.
 pub const AREA: ChunkArea = ChunkArea { min: ChunkPos::new(31, 0), max: ChunkPos::new(33, 0) };
-pub const LAYERS: RangeInclusive<i32> = DECK..=DECK + 1;
+pub const LAYERS: RangeInclusive<i32> = DECK - 1..=DECK + 1;
 /// Where a carrier's origin may sail without leaving the area.
 pub const FAIRWAY: RangeInclusive<f64> = 500.0..=532.0;
 
@@ -73,6 +76,15 @@ pub const SINK: Site = HOPPER.moved(1, 0, 0);
 /// Empty, in two chunks, over a hopper. They face opposite ways, so one fills its far half first.
 pub const DOUBLE_CHESTS: [Site; 2] =
     [site(OVERWORLD, 511, 0).moved(0, 1, 0), site(OVERWORLD, 511, 14).moved(0, 1, 0)];
+
+/// The west end of a line across two chunks, between two buffers. A hopper lies under its last rail.
+pub const TRACK: Site = site(OVERWORLD, 508, 13);
+pub const RAILS: usize = 8;
+/// Stocked, and over the first rail.
+pub const LOADING_CHEST: Site = TRACK.moved(0, 1, 0);
+/// Has an item for each of the [`CARTS`], and lies in a chunk with no track.
+pub const DEPOT: Site = site(OVERWORLD, 534, 14);
+pub const CARTS: [&str; 2] = ["minecraft:chest_minecart", "minecraft:hopper_minecart"];
 
 /// One in each chunk. Its number only grows, by edits that are no transfer.
 pub const LOGBOOKS: [Site; 6] = [
@@ -138,7 +150,18 @@ pub fn build(disk: Arc<dyn Disk>) -> Result<()> {
         put(chest.moved(0, -1, 0), "hopper[facing=down]", &[])?;
     }
     LOGBOOKS.into_iter().try_for_each(|site| put(site, "keel:battery", &[]))?;
+    let last = RAILS as i32 - 1;
+    (0..=last).try_for_each(|x| put(TRACK.moved(x, 0, 0), "rail[shape=east_west]", &[]))?;
+    put(TRACK.moved(-1, 0, 0), "iron_block", &[])?;
+    put(TRACK.moved(last + 1, 0, 0), "gold_block", &[])?;
+    put(TRACK.moved(last, -1, 0), "hopper", &[])?;
+    put(LOADING_CHEST, "chest", &[1; 3])?;
+    put(DEPOT, "barrel", &[])?;
     enter(&mut sandbox)?;
+    let depot = Spot::Block(DEPOT).endpoint(&sandbox)?;
+    for item in CARTS.map(|cart| Stack::new(key(cart), 1)) {
+        sandbox.server.insert_items(&mut sandbox.game, Caller::Game, &depot, &item)?;
+    }
     Ok(sandbox.close()?)
 }
 

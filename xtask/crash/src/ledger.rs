@@ -34,6 +34,7 @@ impl Ledger {
     pub fn follow(&mut self, sandbox: &Sandbox) {
         self.record(survey::in_memory(sandbox), |holder| match holder {
             Holder::Carrier(uuid) => sandbox.server.id(*uuid).is_some(),
+            Holder::Entity(cart) => sandbox.server.cart(*cart).is_ok(),
             _ => true,
         });
     }

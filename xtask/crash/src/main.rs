@@ -67,6 +67,7 @@ fn scripted() -> impl Iterator<Item = History> {
     [scripts::assembly_and_disassembly(), scripts::one_of_nine_moves()]
         .into_iter()
         .chain(scripts::hoppers())
+        .chain(scripts::carts())
         .chain(scripts::transfers())
         .chain(Weakness::value_variants().iter().map(|&it| scripts::counter_example(it)))
         .chain(crashes.map(|(crash, again)| scripts::crashed_commit(crash, again)))

@@ -2,13 +2,13 @@
 
 use fastrand::Rng;
 
-use crate::{Action, Spot, arena::*};
+use crate::{Action, RailAction, Spot, arena::*};
 
 /// No step that befalls the disk or the process.
 pub(crate) fn play(rng: &mut Rng) -> Action {
     let (carrier, berth) = (rng.usize(..12), pick(rng, BERTHS));
     let (dimension, player) = (pick(rng, DIMENSIONS), pick(rng, PLAYERS));
-    match rng.u32(..200) {
+    match rng.u32(..224) {
         0..14 => Action::Assemble(pick(rng, [SHIP, BARGE, berth])),
         14..17 => Action::Chip { berth, offset: BERTH_SPAN.map(|span| rng.i32(0..=span)) },
         17..25 => Action::Disassemble(carrier),
@@ -28,6 +28,7 @@ pub(crate) fn play(rng: &mut Rng) -> Action {
         118..121 => Action::Leave(player),
         121..126 => Action::Join(player),
         126..132 => Action::Gather(player, rng.usize(..60)),
+        132..148 => Action::Rails(on_rails(rng)),
         _ => Action::Tick,
     }
 }
@@ -49,9 +50,20 @@ pub(crate) fn eventful(rng: &mut Rng, length: usize) -> Vec<Action> {
     actions
 }
 
+fn on_rails(rng: &mut Rng) -> RailAction {
+    let (cart, rail) = (rng.usize(..2), rng.usize(..RAILS));
+    match rng.u8(..16) {
+        0..7 => RailAction::Place { kind: pick(rng, CARTS), rail },
+        7..9 => RailAction::Break { cart, is_stored: rng.u8(..4) > 0 },
+        9..14 => RailAction::Shove(cart, pick(rng, [-9.0, 9.0])),
+        _ => RailAction::Toggle(rail),
+    }
+}
+
 fn spot(rng: &mut Rng) -> Spot {
     let [north, south] = DOUBLE_CHESTS;
-    match rng.u8(..8) {
+    match rng.u8(..10) {
+        8.. => Spot::Cart(rng.usize(..2)),
         0..2 => Spot::Player(pick(rng, PLAYERS)),
         2..4 => Spot::Aboard(rng.usize(..12)),
         4..6 => Spot::Block(pick(rng, [WEST_CHEST, EAST_CHEST, SHIP])),

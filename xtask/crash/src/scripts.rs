@@ -3,7 +3,8 @@
 use crate::{
     Action::{self, *},
     History,
-    Spot::{Aboard, Block, Player},
+    RailAction::*,
+    Spot::{Aboard, Block, Cart, Player},
     Weakness,
     arena::*,
 };
@@ -70,6 +71,31 @@ pub fn transfers() -> Vec<History> {
         script("dismantling", 1, &[&[Assemble(BARGE), Tick, Dismantle(0, first)], SETTLE]),
         script("parking", 0, &[&parking, SETTLE, &[Disassemble(0), Save]]),
         script("unloading", 0, &[&unloading, FLOW, &[Attend(NETHER, true)], SETTLE]),
+    ]
+}
+
+/// Carts are placed, trade with every other kind of holder, lose their track and are broken.
+pub fn carts() -> [History; 3] {
+    let [chest, hopper] =
+        [(0, 3), (1, 0)].map(|(kind, rail)| Rails(Place { kind: CARTS[kind], rail }));
+    let trades = [
+        chest,
+        Tick,
+        Move(Aboard(0), Cart(0), 9),
+        Tick,
+        Move(Cart(0), Player(PLAYERS[0]), 2),
+        Tick,
+        Move(Cart(0), Block(EAST_CHEST), 2),
+        Tick,
+        Rails(Break { cart: 0, is_stored: false }),
+    ];
+    let toggle = Rails(Toggle(3));
+    let mending = [chest, Move(Block(WEST_CHEST), Cart(0), 3), Tick, toggle, Tick, Tick, toggle];
+    let scrapping = [Tick, Rails(Break { cart: 0, is_stored: true })];
+    [
+        script("a chest cart", 1, &[SHIP_AFLOAT, &trades, SETTLE, &[Save]]),
+        script("a hopper cart", 1, &[&[hopper], SETTLE, &[Rails(Shove(0, 10.0))], FLOW, FLOW]),
+        script("track under a cart", 1, &[&mending, &scrapping, SETTLE]),
     ]
 }
 

@@ -12,6 +12,7 @@ use keel_voxel::{BlockPos, ChunkPos, Key};
 use crate::{
     action::page,
     arena::{self, AREA, DIMENSIONS, LAYERS, LOGBOOKS, PLAYERS, key},
+    rails,
 };
 
 /// One version of a holder. Drops are not part of it: they are only counted.
@@ -20,7 +21,7 @@ pub(crate) enum Contents {
     Blocks(Vec<(BlockPos, Cell)>),
     Slots(Vec<Option<Stack>>),
     Carrier(Box<Carrier>),
-    /// A carrier before it is made, or after it has ended.
+    /// A carrier or cart before it is made, or after it has ended.
     Nothing,
 }
 
@@ -30,7 +31,7 @@ pub(crate) type Holders = BTreeMap<Holder, Contents>;
 #[derive(Clone, Default)]
 pub(crate) struct Survey {
     pub holders: Holders,
-    /// How many there are of each item. A block counts as the item that it drops.
+    /// How many there are of each item. A block or cart counts as the item that it drops.
     pub tally: BTreeMap<Key, u64>,
     /// The number in each logbook.
     pub pages: Vec<u64>,
@@ -40,7 +41,10 @@ impl Survey {
     /// Recovers the world with the sandbox's `options`, and reads it without running a tick.
     pub fn take(disk: Arc<dyn Disk>, options: keel_sandbox::Options) -> Result<Self> {
         let mut sandbox = Sandbox::open(disk, options)?;
+        let saved_track = rails::graph(&sandbox);
         arena::enter(&mut sandbox)?;
+        sandbox.server.follow_blocks(&mut sandbox.game);
+        ensure!(rails::graph(&sandbox) == saved_track, "the track was not that of the chunks");
         let (mut holders, census) = (in_memory(&sandbox), sandbox.census()?);
         ensure!(census.quarantined == 0, "{} carriers are in quarantine", census.quarantined);
         let catalog = sandbox.game.catalog();
@@ -59,6 +63,9 @@ impl Survey {
             for item in states.into_iter().filter_map(|state| catalog.item(state)) {
                 *tally.entry(item).or_default() += 1;
             }
+        }
+        for cart in sandbox.server.carts() {
+            *tally.entry(sandbox.server.cart(cart)?.kind).or_default() += 1;
         }
         let pages = pages(&sandbox, |holder| holders.get(holder));
         Ok(Self { holders, tally, pages })
@@ -81,6 +88,10 @@ pub(crate) fn in_memory(sandbox: &Sandbox) -> Holders {
     for id in sandbox.server.carriers() {
         let carrier = sandbox.server.carrier(id).map(|it| Contents::Carrier(it.clone().into()));
         holders.extend(carrier.map(|carrier| (Holder::Carrier(id.uuid), carrier)));
+    }
+    for cart in sandbox.server.carts() {
+        let slots = sandbox.server.cart_items(cart).map(Contents::Slots);
+        holders.extend(slots.map(|slots| (Holder::Entity(cart), slots)));
     }
     holders
 }

@@ -9,6 +9,7 @@ mod interactions;
 mod logistics;
 mod machines;
 mod motion;
+mod rails;
 mod riders;
 mod savepoints;
 mod terrain_reads;

@@ -22,6 +22,11 @@ fn every_kind_of_transfer_is_whole_after_any_cut() {
 }
 
 #[test]
+fn carts_their_cargo_and_their_track_are_whole_after_any_cut() {
+    assert_sound(&play(Rules::faithful(), scripts::carts()), 200);
+}
+
+#[test]
 fn a_recovery_can_itself_be_cut_or_killed() {
     let crashes = [(PowerCut(1), None), (Kill(2), Some(PowerCut(2))), (Kill(1), Some(Kill(3)))];
     let histories = crashes.map(|(crash, again)| scripts::crashed_commit(crash, again));
@@ -32,7 +37,9 @@ fn a_recovery_can_itself_be_cut_or_killed() {
 fn random_histories_keep_every_item() {
     let report = play(Rules::faithful(), (0..3).map(|seed| History::random(seed, 100)));
     assert_sound(&report, 500);
-    for kind in ["Assemble", "Disassemble", "Move", "Mine", "Edit", "Kill", "PowerCut", "Fail"] {
+    for kind in
+        ["Assemble", "Disassemble", "Move", "Mine", "Rails", "Edit", "Kill", "PowerCut", "Fail"]
+    {
         assert!(report.steps.contains_key(kind), "no {kind} in {:?}", report.steps);
     }
 }
