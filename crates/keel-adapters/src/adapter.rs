@@ -82,6 +82,10 @@ pub struct Abilities {
     pub emits: bool,
     /// It is one of the [`Machinery::bridges`](crate::Machinery::bridges).
     pub bridge: bool,
+    /// The host runs it in each active tick, as one of the [`Machinery::tended`](crate::Machinery::tended).
+    pub tended: bool,
+    /// It may not board a carrier.
+    pub stays_ashore: bool,
     /// How many item slots it has.
     pub slots: u16,
     /// The most fluid that it takes.
@@ -103,6 +107,8 @@ impl Abilities {
             usable: false,
             emits: false,
             bridge: false,
+            tended: false,
+            stays_ashore: false,
             slots,
             fluid_capacity: 0,
             energy_capacity: 0,
@@ -110,8 +116,8 @@ impl Abilities {
     }
 
     pub(crate) fn storage_only(self) -> Self {
-        let Self { slots, fluid_capacity, energy_capacity, .. } = self;
-        Self { slots, fluid_capacity, energy_capacity, ..Self::NONE }
+        let Self { stays_ashore, slots, fluid_capacity, energy_capacity, .. } = self;
+        Self { stays_ashore, slots, fluid_capacity, energy_capacity, ..Self::NONE }
     }
 }
 
@@ -151,4 +157,9 @@ impl Signal {
     pub const NONE: Self = Self { power: 0, strong: false };
     /// The greatest power.
     pub const FULL_POWER: u8 = 15;
+
+    /// What a bridge gives: the power that it was last [fed](Level::feed_bridge).
+    pub fn fed(view: View, bridge: Block) -> Self {
+        Self { power: view.holdings(bridge.pos).map_or(0, |held| held.signal), strong: false }
+    }
 }

@@ -41,6 +41,9 @@ pub enum Unsupported {
     /// It has a payload, which may depend on where the block is.
     #[error("{0} is a block entity with no adapter")]
     BlockEntity(String),
+    /// Its adapter says so.
+    #[error("{0} must stay ashore")]
+    StaysAshore(String),
     /// It is part of a piston's unfinished move.
     #[error("a piston is still moving this block")]
     MovingPiston,

@@ -17,6 +17,7 @@ use crate::{
 pub struct Machinery {
     tickers: Tickers,
     bridges: BTreeSet<BlockPos>,
+    tended: BTreeSet<BlockPos>,
     updates: Updates,
     /// Neighbour updates that failed, to be tried again on the next tick.
     stalled: BTreeSet<BlockPos>,
@@ -44,7 +45,7 @@ impl Machinery {
         let mut machinery = Self { clock_may_run: clock_runs(carrier, rules), ..Self::default() };
         carrier.cells().for_each(|cell| {
             let abilities = rules.adapters.abilities(cell.state, rules.registry);
-            if abilities.ticks || abilities.bridge {
+            if abilities.ticks || abilities.bridge || abilities.tended {
                 machinery.record(cell.pos, &abilities);
             }
         });
@@ -68,6 +69,12 @@ impl Machinery {
     /// Where the bridges are, in position order.
     pub fn bridges(&self) -> impl ExactSizeIterator<Item = BlockPos> {
         self.bridges.iter().copied()
+    }
+
+    /// Where the blocks are that the host [runs itself](Abilities::tended), in position order.
+    #[inline]
+    pub fn tended(&self) -> impl ExactSizeIterator<Item = BlockPos> {
+        self.tended.iter().copied()
     }
 
     /// One active tick: the scheduled ticks that are due, then each ticker in position order,
@@ -143,7 +150,11 @@ impl Machinery {
 
     fn record(&mut self, pos: BlockPos, abilities: &Abilities) {
         self.tickers.set(pos, abilities.ticks);
-        _ = if abilities.bridge { self.bridges.insert(pos) } else { self.bridges.remove(&pos) };
+        for (set, belongs) in
+            [(&mut self.bridges, abilities.bridge), (&mut self.tended, abilities.tended)]
+        {
+            _ = if belongs { set.insert(pos) } else { set.remove(&pos) };
+        }
     }
 
     fn call<T, E>(

@@ -49,6 +49,9 @@ pub enum RotationRefusal {
     /// The block of `state` stands only one way up.
     #[error("{state} must stay upright")]
     Upright { state: String },
+    /// The game has its own rule for `state`, which does not allow this rotation.
+    #[error("{state} cannot be set down that way")]
+    Declined { state: String },
     /// No value of `property` means what `state` would be once turned.
     #[error("{state} has no value of `{property}` for that rotation")]
     Inexpressible { state: String, property: String },

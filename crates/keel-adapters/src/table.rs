@@ -92,7 +92,7 @@ impl Adapters {
     /// that no adapter runs are held until it lands.
     #[inline]
     pub fn support(&self, block: Boarding, registry: &dyn Registry) -> Result<(), Unsupported> {
-        let Resolved { name, adapter, .. } =
+        let Resolved { name, adapter, abilities } =
             self.resolve(block.state, registry).ok_or(Unsupported::Unnamed(block.state))?;
         const MOVING_PISTON: &str = "minecraft:moving_piston";
         let block_name = || StateName::new(name).block();
@@ -100,6 +100,7 @@ impl Adapters {
             _ if name.starts_with(MOVING_PISTON) && block_name() == MOVING_PISTON => {
                 Err(Unsupported::MovingPiston)
             }
+            _ if abilities.stays_ashore => Err(Unsupported::StaysAshore(block_name().into())),
             None if block.ticks => Err(Unsupported::Ticker(block_name().into())),
             None if block.has_payload && !self.carries_unticked => {
                 Err(Unsupported::BlockEntity(block_name().into()))

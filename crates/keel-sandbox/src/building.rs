@@ -37,6 +37,11 @@ impl Sandbox {
         match interaction {
             Interaction::Use => {
                 self.game.check_access(player, key, pos)?;
+                if let Ok(block) = self.game.block_id(key, pos)
+                    && self.use_mod_block(player, block.into())?
+                {
+                    return Ok(());
+                }
                 if !self.game.use_block(key, pos)? {
                     let block = self.game.block_id(key, pos).map_err(|_| Error::NoMenu)?;
                     self.open_menu(player, block)?;

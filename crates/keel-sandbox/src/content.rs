@@ -15,6 +15,7 @@ use keel_adapters::{
     StateRotation, VanillaRotation, rotate_or_register,
 };
 use keel_builds::BlockTable;
+use keel_mod_host::ModSet;
 use keel_model::{Bytes, CellRef};
 use keel_server::{BlockTraits, Content, RailContent};
 use keel_voxel::{CubeRotation, Direction, Key, Registry, Shape, ShapeKind, StateId};
@@ -39,6 +40,7 @@ pub struct Catalog {
     adapters: Arc<Adapters>,
     pub(crate) rails: Arc<RailBlocks>,
     behaviour: Behaviour,
+    pub(crate) mods: ModSet,
     removed_mods: Vec<String>,
     added: BTreeSet<StateId>,
     /// One for each state, worked out when it is first asked for.
@@ -52,6 +54,7 @@ impl Catalog {
             Behaviour::Passive => Adapters::passive(),
         };
         register_switches(&options.rails, &mut adapters);
+        options.mods.register_adapters(&mut adapters);
         (options.more_adapters)(&mut adapters);
         if options.behaviour == Behaviour::Passive {
             adapters.register_matching(|_| true, Passive);
@@ -65,6 +68,7 @@ impl Catalog {
             adapters: Arc::new(adapters),
             rails: Arc::default(),
             behaviour: options.behaviour,
+            mods: options.mods.clone(),
             removed_mods: options.removed_mods.clone(),
             added: BTreeSet::new(),
             facts: Vec::new(),
@@ -98,7 +102,7 @@ impl Catalog {
 
     /// Adds the state that `text` describes and all its turned states, where they are new.
     pub(crate) fn register(&mut self, text: &str) -> Result<StateId, keel_builds::Error> {
-        let state = self.table.intern(text)?;
+        let state = self.table.intern(self.mods.complete(text).unwrap_or(text))?;
         if self.table.is_vanilla(state) {
             return Ok(state);
         }
@@ -112,6 +116,19 @@ impl Catalog {
         let count = self.added.last().map_or(0, |last| last.0 as usize + 1);
         self.facts.resize(count, OnceLock::new());
         Ok(state)
+    }
+
+    /// Every state of the block with this name.
+    pub(crate) fn states_of(&self, block: &str) -> Vec<StateId> {
+        let is_its = |state: &StateId| self.table.block_name(*state) == Some(block);
+        let Some(one) =
+            self.table.clone().intern(block).ok().filter(|&it| self.table.is_vanilla(it))
+        else {
+            return self.added.iter().copied().filter(is_its).collect();
+        };
+        // The states of a vanilla block are numbered in a row.
+        let first = (0..=one.0).rev().map(StateId).take_while(is_its).last().unwrap_or(one);
+        (first.0..).map(StateId).take_while(is_its).collect()
     }
 
     /// The states that are not vanilla, which must be registered again after a restart.
@@ -170,8 +187,8 @@ impl StateRotation for Catalog {
         rotation: CubeRotation,
         registry: &dyn Registry,
     ) -> Result<StateId, RotationRefusal> {
-        VanillaRotation::new(|state| self.table.shape(state, ShapeKind::Collision).is_cube())
-            .rotate(state, rotation, registry)
+        let is_cube = |state| self.table.shape(state, ShapeKind::Collision).is_cube();
+        self.mods.rotate(state, rotation, registry, &VanillaRotation::new(is_cube))
     }
 }
 

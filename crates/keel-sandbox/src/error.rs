@@ -17,6 +17,12 @@ pub enum Error {
     /// Keel's store refused or failed.
     #[error(transparent)]
     Store(#[from] keel_store::Error),
+    /// A mod could not be started.
+    #[error(transparent)]
+    Mod(#[from] keel_mod_host::LoadError),
+    /// A mod's block did nothing, for this reason.
+    #[error("{0}")]
+    ModRefused(String),
     /// A state or a build is not valid.
     #[error(transparent)]
     Build(#[from] keel_builds::Error),

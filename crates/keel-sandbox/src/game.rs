@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use foldhash::HashMap;
 use keel_adapters::Stack;
+use keel_mod_host::ServerMods;
 use keel_model::{Uuid, Vec3};
 use keel_residency::{ChunkStatus, Tickets};
 use keel_server::{
@@ -31,6 +32,10 @@ pub struct Game {
     /// Steers carts over custom rails and hears of their events, if it is set.
     pub rail_handler: Option<Arc<dyn RailHandler>>,
     pub(crate) catalog: Arc<Catalog>,
+    pub(crate) mods: Arc<ServerMods>,
+    /// The keys of `dimensions`.
+    pub(crate) keys: Vec<Key>,
+    pub(crate) opening: u64,
     pub(crate) dimensions: BTreeMap<Key, Dimension>,
     pub(crate) sessions: BTreeMap<Uuid, Session>,
     pub(crate) homes: BTreeMap<Holder, Home>,
@@ -47,6 +52,9 @@ impl Game {
         Self {
             review: None,
             rail_handler: None,
+            mods: Arc::default(),
+            keys: options.dimensions.keys().cloned().collect(),
+            opening,
             dimensions: dimensions
                 .map(|(key, it)| (key.clone(), Dimension::new(it, catalog.table().clone())))
                 .collect(),
@@ -214,10 +222,13 @@ impl Host for Game {
     }
 
     fn reviews(&self) -> bool {
-        self.review.is_some()
+        self.review.is_some() || self.mods.reviews()
     }
 
     fn review(&mut self, server: &mut Server, caller: Caller, change: Proposal) -> Verdict {
-        self.review.clone().map_or(Verdict::Approve, |review| review(server, self, caller, change))
+        match self.review.clone().map(|review| review(server, self, caller, change)) {
+            Some(Verdict::Approve) | None => self.mods.clone().review(server, self, caller, change),
+            Some(veto) => veto,
+        }
     }
 }

@@ -60,6 +60,9 @@ impl Sandbox {
         hit: &CellHit,
         interaction: Interaction,
     ) -> Result<(), Error> {
+        if interaction == Interaction::Use && self.use_mod_block(player, hit.cell.into())? {
+            return Ok(());
+        }
         let (Self { server, game, .. }, caller, cell) =
             (&mut *self, Caller::Actor(player), hit.cell);
         match interaction {

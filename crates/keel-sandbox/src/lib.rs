@@ -42,6 +42,7 @@ mod interactions;
 pub mod light;
 mod loading;
 mod menus;
+mod mods;
 pub mod net;
 mod options;
 mod players;

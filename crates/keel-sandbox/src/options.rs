@@ -2,7 +2,9 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use keel_adapters::Adapters;
 use keel_builds::BlockTable;
+use keel_mod_host::ModSet;
 use keel_server::{Config, rails};
+
 use keel_voxel::Key;
 
 use crate::{Error, Faithful, Generator, Hills, Protocol};
@@ -20,9 +22,11 @@ pub struct Options {
     pub threads: bool,
     /// What blocks do.
     pub behaviour: Behaviour,
-    /// Registers the adapters of mods.
+    /// The mods to run. A world keeps their blocks and attachments while they are absent.
+    pub mods: ModSet,
+    /// Registers adapters of the embedding program's own.
     pub more_adapters: fn(&mut Adapters),
-    /// The attachments that mods understand.
+    /// The attachments that those understand.
     pub attachments: Vec<Key>,
     /// The cart types, which start as vanilla's four, and the custom rails. A type's key is that
     /// of its item. A rail's is that of its block, which has a rail's shape if it ends in `_rail`.
@@ -98,6 +102,7 @@ impl Options {
             dimensions: BTreeMap::from([(overworld(), DimensionOptions::new(generator))]),
             threads: true,
             behaviour: Behaviour::Vanilla,
+            mods: ModSet::default(),
             more_adapters: |_| {},
             attachments: Vec::new(),
             rails: crate::rails::vanilla_carts(),

@@ -23,6 +23,8 @@ pub struct Sandbox {
     /// What blocks do to the entities inside them.
     pub inside: Inside,
     pub(crate) view_chunks: u8,
+    /// What mods have told players, until the end of the next tick.
+    pub(crate) tidings: Vec<(keel_model::Uuid, String)>,
     autosave_ticks: u64,
     ticks: u64,
     keel_time: Duration,
@@ -40,7 +42,7 @@ impl Sandbox {
         let saves = Saves::open(disk, &options, &store, &mut catalog)?;
         let game = Game::new(&options, catalog, store.opening());
         let server = Server::new(store, options.server, game.catalog())?;
-        let inside = Inside::new(&options.table, HostSide::Server);
+        let inside = Inside::new(game.catalog(), HostSide::Server);
         let Options { view_chunks, autosave_ticks, .. } = options;
         let (ticks, keel_time, faults) = Default::default();
         let mut sandbox = Self {
@@ -49,6 +51,7 @@ impl Sandbox {
             game,
             inside,
             view_chunks,
+            tidings: Vec::new(),
             autosave_ticks,
             ticks,
             keel_time,
@@ -58,6 +61,7 @@ impl Sandbox {
             sandbox.save_world_file()?;
         }
         sandbox.open_rails();
+        sandbox.start_mods()?;
         sandbox.read_all_entities()?;
         Ok(sandbox)
     }
@@ -68,9 +72,12 @@ impl Sandbox {
     /// While a savepoint is open it does nothing. After any other error the whole tick has run,
     /// and the game can go on.
     pub fn tick(&mut self) -> Result<TickReport, Error> {
+        let mods = self.game.mods.clone();
+        mods.before_tick(&mut self.server, &mut self.game);
         let began = Instant::now();
         let report = self.server.tick(&mut self.game)?;
         self.keel_time = began.elapsed();
+        mods.after_tick(&mut self.server, &mut self.game, &report);
         self.ticks += 1;
         self.faults.clear();
         self.inside.next_tick();
@@ -78,6 +85,7 @@ impl Sandbox {
         let running = self.game.dimensions.iter().filter(|(_, it)| !it.parked && it.has_entities());
         let running = Vec::from_iter(running.map(|(key, _)| key.clone()));
         let moving = running.iter().map(|key| self.tick_entities(key)).fold(Ok(()), Result::and);
+        self.finish_mods_tick();
         self.follow_players();
         let unsettled = self.game.dimensions.iter().filter(|(_, it)| !it.claims.pending.is_empty());
         let unsettled = Vec::from_iter(unsettled.map(|(key, _)| key.clone()));

@@ -7,7 +7,7 @@ use keel_voxel::BlockPos;
 use crate::{
     Action, BlockId, Caller, CellId, Host, Refusal, Server, WorldLevel,
     host::{world, world_mut},
-    transaction::Effect,
+    transaction::{Effect, Saving, Undo},
 };
 
 /// A block that holds things.
@@ -41,9 +41,20 @@ impl Server {
         target: &Target,
         work: impl FnOnce(&mut Level, BlockPos) -> Result<T, LevelError>,
     ) -> Result<T, Refusal> {
+        self.edit_saving(host, caller, target, Saving::WithTransfers, work)
+    }
+
+    pub(crate) fn edit_saving<T>(
+        &mut self,
+        host: &mut dyn Host,
+        caller: Caller,
+        target: &Target,
+        saving: Saving,
+        work: impl FnOnce(&mut Level, BlockPos) -> Result<T, LevelError>,
+    ) -> Result<T, Refusal> {
         self.transaction(host, |server, host| match target {
-            Target::Cell(cell) => server.edit_cell(host, caller, *cell, work),
-            Target::Block(block) => server.edit_block(host, caller, block, work),
+            Target::Cell(cell) => server.edit_cell(host, caller, *cell, saving, work),
+            Target::Block(block) => server.edit_block(host, caller, block, saving, work),
         })
     }
 
@@ -74,11 +85,12 @@ impl Server {
         host: &mut dyn Host,
         caller: Caller,
         cell: CellId,
+        saving: Saving,
         work: impl FnOnce(&mut Level, BlockPos) -> Result<T, LevelError>,
     ) -> Result<T, Refusal> {
         cell.find(&self.active(host, caller, Action::Use, cell.carrier)?.carrier)?;
         let content = &*host.content();
-        self.change(cell.carrier.uuid, content, |vessel, limits| {
+        self.change_saving(cell.carrier.uuid, content, saving, |vessel, limits| {
             let mut aboard = Aboard { carrier: &mut vessel.carrier, limits, registry: content };
             Ok(vessel
                 .machinery
@@ -91,6 +103,7 @@ impl Server {
         host: &mut dyn Host,
         caller: Caller,
         block: &BlockId,
+        saving: Saving,
         work: impl FnOnce(&mut Level, BlockPos) -> Result<T, LevelError>,
     ) -> Result<T, Refusal> {
         let &BlockId { ref dimension, pos, epoch } = block;
@@ -105,7 +118,10 @@ impl Server {
         let mut level = WorldLevel::new(world);
         let value = Machinery::default().edit(&mut level, content.rules(), |it| work(it, pos))?;
         let (written, writes) = (Vec::from_iter(level.written()), level.writes);
-        self.log_world(dimension, writes);
+        match saving {
+            Saving::WithTransfers => self.log_world(dimension, writes),
+            Saving::InDueCourse => self.log.undo.push(Undo::World(dimension.clone(), writes)),
+        }
         // The other half of a chest may lie across the edge of a claim.
         if let Some(&pos) = written.iter().find(|&&pos| !world.may_edit(caller, pos)) {
             return Err(Refusal::Protected(pos));

@@ -5,9 +5,10 @@ use keel_residency::{Place, Residency, State};
 use keel_store::{Holder, Listing, Store};
 
 use crate::{
-    Change, Config, Content, Host, Refusal, Server, TickReport,
+    CarrierId, Change, Config, Content, Host, Life, Refusal, Server, TickReport,
     bounds::Bounds,
     fleet::{Fleet, Slot},
+    lives,
     railway::Railways,
     vessel::Vessel,
 };
@@ -46,6 +47,7 @@ impl Server {
             newly_quarantined,
             log: Default::default(),
             feed: Default::default(),
+            lives: None,
             now: 0,
             top_speed: 0.0,
             busy: Default::default(),
@@ -105,7 +107,9 @@ impl Server {
                 return false;
             }
             if until <= self.now {
-                self.fleet.0.insert(uuid, Slot::Stored { generation: vessel.id().generation });
+                let id = vessel.id();
+                self.fleet.0.insert(uuid, Slot::Stored { generation: id.generation });
+                lives::note(&mut self.lives, id, Life::Unloaded);
                 self.feed.note(uuid, Change::Unloaded);
                 unloaded += 1;
             }
@@ -122,6 +126,7 @@ impl Server {
         *slot = match self.store.load_carrier(uuid, content, &is_known) {
             Ok(carrier) => {
                 self.feed.note(uuid, Change::Loaded);
+                lives::note(&mut self.lives, CarrierId::of(&carrier), Life::Loaded);
                 Slot::Loaded(Vessel::new(carrier, content))
             }
             Err(cause) => {

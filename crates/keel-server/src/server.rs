@@ -27,6 +27,8 @@ pub struct Server {
     pub(crate) railways: Railways,
     pub(crate) log: Log,
     pub(crate) feed: Feed,
+    /// `None` while nothing follows them.
+    pub(crate) lives: Option<Vec<(CarrierId, crate::Life)>>,
     pub(crate) now: u64,
     /// Carriers that may have something to do in the next tick. No other is visited.
     pub(crate) busy: Vec<Uuid>,
@@ -162,7 +164,7 @@ impl Server {
     pub(crate) fn refile(&mut self, uuid: Uuid) {
         let Some(vessel) = self.fleet.loaded_mut(uuid) else { return };
         self.residency.place(uuid, vessel.place());
-        if !vessel.machinery.is_idle() || vessel.step.is_some() {
+        if vessel.has_work() || vessel.step.is_some() {
             vessel.enlist(&mut self.busy);
         }
     }

@@ -84,7 +84,7 @@ impl Server {
     ) -> bool {
         let Some(vessel) = self.fleet.loaded_mut(uuid) else { return false };
         vessel.is_busy = false;
-        let (step, has_work) = (vessel.step.take(), !vessel.machinery.is_idle());
+        let (step, has_work) = (vessel.step.take(), vessel.has_work());
         let (bounds, dimension) = (vessel.bounds(), vessel.dimension().clone());
         let mut entrant = Entrant::still(vessel.id(), bounds);
         let (mut area, mut ahead) = (bounds.area(), bounds.area());
@@ -153,7 +153,7 @@ impl Server {
         if vessel.carrier.revision() != revision {
             vessel.note_unsaved(&mut self.unsaved, self.now);
         }
-        if !vessel.machinery.is_idle() {
+        if vessel.has_work() {
             vessel.enlist(&mut self.busy);
         }
     }

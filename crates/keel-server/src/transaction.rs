@@ -10,8 +10,8 @@ use keel_store::Holder;
 use keel_voxel::{BlockPos, Key};
 
 use crate::{
-    Actor, Bounds, Change, Content, Host, Refusal, Server, railway::RailUndo, vessel::Vessel,
-    world_level::WorldWrite,
+    Actor, Bounds, CarrierId, Change, Content, Host, Life, Refusal, Server, lives,
+    railway::RailUndo, vessel::Vessel, world_level::WorldWrite,
 };
 
 /// An open savepoint. No tick or save can run until the outermost one is closed.
@@ -58,11 +58,22 @@ pub(crate) enum Undo {
     Rails(Key, RailUndo),
 }
 
+/// When a change is made durable.
+#[derive(Clone, Copy)]
+pub(crate) enum Saving {
+    /// In the next commit, with all else that has changed hands.
+    WithTransfers,
+    /// With its holder's next save, as a machine's work is.
+    InDueCourse,
+}
+
 pub(crate) enum Effect {
     BlocksChanged(Key, Vec<BlockPos>),
     ContentsChanged(Key, Vec<BlockPos>),
     Drop(Key, Vec3, Vec<Stack>),
     Changed(Uuid, Change),
+    Lived(CarrierId, Life),
+    Hosts(Box<dyn FnOnce() + Send + Sync>),
 }
 
 impl Log {
@@ -161,11 +172,30 @@ impl Server {
         }
     }
 
+    /// Runs an outside effect of the host's own at the root commit, or never if the open savepoint
+    /// is rolled back. With none open, it runs at once.
+    pub fn after_commit(&mut self, effect: impl FnOnce() + Send + Sync + 'static) {
+        match self.log.open.is_empty() {
+            true => effect(),
+            false => self.log.effects.push(Effect::Hosts(Box::new(effect))),
+        }
+    }
+
     /// Changes a carrier, inside a transaction that the caller has opened.
     pub(crate) fn change<T>(
         &mut self,
         uuid: Uuid,
         content: &dyn Content,
+        work: impl FnOnce(&mut Vessel, &Limits) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        self.change_saving(uuid, content, Saving::WithTransfers, work)
+    }
+
+    pub(crate) fn change_saving<T>(
+        &mut self,
+        uuid: Uuid,
+        content: &dyn Content,
+        saving: Saving,
         work: impl FnOnce(&mut Vessel, &Limits) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
         let vessel = self.fleet.loaded_mut(uuid).ok_or(Refusal::StaleCarrier)?;
@@ -175,8 +205,11 @@ impl Server {
         let result = work(vessel, &self.config.limits);
         vessel.follow_changes(content);
         if vessel.carrier.revision() != revision {
+            match saving {
+                Saving::WithTransfers => self.store.link(Holder::Carrier(uuid)),
+                Saving::InDueCourse => vessel.note_unsaved(&mut self.unsaved, self.now),
+            }
             self.announce_edits(uuid);
-            self.store.link(Holder::Carrier(uuid));
         }
         self.refile(uuid);
         result
@@ -200,6 +233,7 @@ impl Server {
     /// Adds a carrier to the fleet.
     pub(crate) fn launch(&mut self, host: &mut dyn Host, vessel: Box<Vessel>) {
         let uuid = vessel.id().uuid;
+        self.announce_life(vessel.id(), Life::Assembled);
         self.fleet.insert(vessel);
         self.log.undo.push(Undo::Created(uuid));
         self.announce(uuid, Change::Made);
@@ -213,7 +247,10 @@ impl Server {
 
     /// Takes a carrier out of the fleet.
     pub(crate) fn retire(&mut self, uuid: Uuid) {
-        self.log.undo.extend(self.fleet.remove(uuid).map(Undo::Removed));
+        if let Some(vessel) = self.fleet.remove(uuid) {
+            self.announce_life(vessel.id(), Life::Removed);
+            self.log.undo.push(Undo::Removed(vessel));
+        }
         self.announce(uuid, Change::Removed);
         self.log.displaced.push(uuid);
         self.store.link(Holder::Carrier(uuid));
@@ -267,6 +304,8 @@ impl Server {
                     host.contents_changed(&dimension, &blocks);
                 }
                 Effect::Changed(uuid, change) => self.feed.note(uuid, change),
+                Effect::Lived(id, life) => lives::note(&mut self.lives, id, life),
+                Effect::Hosts(effect) => effect(),
                 Effect::Drop(dimension, at, stacks) => {
                     self.store.link(host.drop_items(&dimension, at, stacks));
                 }

@@ -68,6 +68,7 @@ impl Server {
             })?;
             server.log.undo.push(Undo::Driven(id.uuid, step));
             server.announce(id.uuid, Change::Teleported);
+            server.announce_life(id, crate::Life::Transferred);
             // The tickets follow at once, and those of the source are released.
             server.active(host, caller, Action::Steer, id).map(drop)
         })

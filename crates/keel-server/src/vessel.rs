@@ -110,6 +110,12 @@ impl Vessel {
         friction(content, state)
     }
 
+    /// Whether it must have each tick, though it does not move.
+    #[inline]
+    pub fn has_work(&self) -> bool {
+        !self.machinery.is_idle() || self.machinery.tended().len() > 0
+    }
+
     #[inline]
     pub fn enlist(&mut self, busy: &mut Vec<Uuid>) {
         if !std::mem::replace(&mut self.is_busy, true) {

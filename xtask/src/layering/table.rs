@@ -49,8 +49,9 @@ const GEOMETRY: &[Family] = &[ASYNC, WASM_RUNTIME, WASM_TOOLS, GPU, STORE, NETWO
 
 pub(super) const ORACLE: &str = "keel-oracle";
 
-/// What any crate may use in its tests: the reference geometry, and the vanilla block table.
-pub(super) const FOR_TESTS: &[&str] = &[ORACLE, "keel-builds"];
+/// What any crate may use in its tests: the reference geometry, the vanilla block table, and the
+/// mods as wasm.
+pub(super) const FOR_TESTS: &[&str] = &[ORACLE, "keel-builds", "keel-guests"];
 
 pub(super) const LAYERS: &[Layer] = &[
     layer("keel-voxel", &[], ENGINE),
@@ -70,9 +71,17 @@ pub(super) const LAYERS: &[Layer] = &[
     layer("keel-tracking", &["keel-model"], ENGINE),
     layer("keel-assets", &["keel-voxel"], ENGINE),
     layer("keel-draw", &["keel-tracking", "keel-assets"], ENGINE),
-    layer("keel-mod-api", &[], ENGINE),
+    layer("keel-mod-catalog", &[], ENGINE),
+    layer("keel-mod-api", &["keel-mod-catalog"], ENGINE),
     layer("keel-mod-host", &["keel-server", "keel-terrain", "keel-draw", "keel-mod-api"], &[GPU]),
     layer("keel-builds", &["keel-model"], ENGINE),
+    a_mod("airship-mod"),
+    a_mod("counter-mod"),
+    a_mod("lift-mod"),
+    a_mod("sounder-mod"),
+    a_mod("trampoline-mod"),
+    a_mod("timed-mod"),
+    layer("keel-guests", &[], &[]),
     application("keel-sandbox"),
     layer("keel-client", &["keel-draw", "keel-sandbox"], &[]),
     application("keel"),
@@ -93,6 +102,10 @@ const fn layer(
     shuns: &'static [Family],
 ) -> Layer {
     Layer { name, builds_on: BuildsOn::Crates(builds_on), shuns }
+}
+
+const fn a_mod(name: &'static str) -> Layer {
+    layer(name, &["keel-mod-api"], ENGINE)
 }
 
 const fn application(name: &'static str) -> Layer {

@@ -26,6 +26,6 @@ impl Adapter for Bridge {
     }
 
     fn signal(&self, view: View, block: Block, _: Direction) -> Signal {
-        Signal { power: view.holdings(block.pos).map_or(0, |held| held.signal), strong: false }
+        Signal::fed(view, block)
     }
 }

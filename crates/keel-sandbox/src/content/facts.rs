@@ -56,6 +56,7 @@ impl Facts {
         let traits = BlockTraits {
             block_entity: table.has_block_entity(state)
                 || OWN_BLOCKS.contains(&name.block())
+                || catalog.mods.is_block_entity(name.block())
                 || abilities.ticks
                 || abilities.slots > 0,
             ticks: abilities.ticks || *behaviour == Behaviour::Strict && table.ticks(state),

@@ -2,14 +2,13 @@
 
 use std::{collections::BTreeSet, ops::ControlFlow};
 
-use keel_builds::BlockTable;
 use keel_model::{Uuid, Vec3};
 use keel_server::inside::{
-    Actor, Body, Collector, Contact, Effect, HostSide, Movement, NoProviders, Providers, Queued,
-    Shapes, Sweep, Touch,
+    Actor, Body, Collector, Contact, Effect, HostSide, Movement, Providers, Queued, Shapes, Sweep,
+    Touch,
 };
 use keel_server::{Course, Path};
-use keel_voxel::{Key, Registry, StateId};
+use keel_voxel::{Key, StateId};
 
 use super::{Entity, Kind};
 use crate::{
@@ -32,10 +31,8 @@ const FROZEN_TICKS: u32 = 140;
 
 /// The one inside-block sweep that serves every kind of entity.
 pub struct Inside {
-    /// The shape of each state. Register providers here.
+    /// The shape of each state, and the budget of the mods that provide any.
     pub shapes: Shapes,
-    /// What answers for those providers.
-    pub providers: Box<dyn Providers + Send>,
     sweep: Sweep,
     /// An action is an amount of damage.
     collector: Collector<f32>,
@@ -43,19 +40,13 @@ pub struct Inside {
 }
 
 impl Inside {
-    pub(crate) fn new(table: &BlockTable, side: HostSide) -> Self {
-        let mut names = table.clone();
+    pub(crate) fn new(catalog: &Catalog, side: HostSide) -> Self {
         let states =
-            SHAPED.into_iter().filter_map(|name| names.intern(name).ok()).flat_map(|one| {
-                // The states of a block are numbered in a row, and none of these has more than 128.
-                let near = (one.0.saturating_sub(128)..one.0 + 128).map(StateId);
-                near.filter(move |&other| table.block_name(other) == table.block_name(one))
-            });
-        let shapes =
-            Shapes::new(side, Default::default()).with_vanilla(table as &dyn Registry, states);
+            SHAPED.into_iter().flat_map(|name| catalog.states_of(&format!("minecraft:{name}")));
+        let shapes = Shapes::new(side, Default::default()).with_vanilla(catalog, states);
         Self {
             shapes: shapes.expect("vanilla's ids are small"),
-            providers: Box::new(NoProviders),
+
             sweep: Sweep::new(),
             collector: Collector::new(),
             contacts: Vec::new(),
@@ -73,13 +64,14 @@ impl Inside {
         &mut self,
         path: &Path,
         catalog: &Catalog,
+        providers: &mut dyn Providers,
         deferred: &BTreeSet<StateId>,
     ) -> Option<Vec3> {
         let Course { actor, fall_distance, .. } = path.after;
         let points = [path.ridden_from, path.start, actor.walker.feet];
         let (actor, movements) = way(actor, &Kind::Player, *fall_distance, points)?;
         let tick = self.sweep.begin(&actor, &movements);
-        let contacts = path.sweep_inside(tick, &mut self.shapes, &mut *self.providers).ok()?;
+        let contacts = path.sweep_inside(tick, &mut self.shapes, providers).ok()?;
         let blocks = contacts.iter().filter_map(|it| it.block).filter(|it| !deferred.contains(it));
         blocks.rev().find_map(|state| catalog.hazard(state)?.slowing())
     }
@@ -107,12 +99,19 @@ impl Sandbox {
         let points = [entity.ridden_from.unwrap_or(start), start, entity.feet()];
         let path = way(&entity.actor, &entity.kind, entity.fall_distance, points);
         let Some((actor, movements)) = path else { return Ok(()) };
-        let Inside { shapes, providers, sweep, collector, contacts: trace } = &mut self.inside;
+        let Inside { shapes, sweep, collector, contacts: trace } = &mut self.inside;
         let tick = sweep.begin(&actor, &movements);
+
         // Beside a chunk that is not loaded, it feels nothing until that arrives.
         let contacts = self
             .server
-            .sweep_inside(&self.game, key, tick, shapes, &mut **providers)
+            .sweep_inside(
+                &self.game,
+                key,
+                tick,
+                shapes,
+                &mut self.game.mods.shapes(self.game.catalog()),
+            )
             .unwrap_or_default();
         trace.extend(contacts.iter().map(|&contact| (id, contact)));
 

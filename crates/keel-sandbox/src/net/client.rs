@@ -1,12 +1,14 @@
 //! A player's half.
 
 mod aiming;
+mod mods;
 mod prediction;
 mod world;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use keel_adapters::Stack;
+use keel_mod_host::ClientMods;
 use keel_model::{Uuid, Vec3};
 use keel_server::{Controls, Course, inside::HostSide};
 use keel_tracking::{self as tracking, SeenRecord};
@@ -24,8 +26,10 @@ use world::World;
 /// A player's copy of the world around it. It takes and returns messages as bytes, and writes
 /// nothing that counts. To reconnect, make another.
 pub struct Client {
-    /// The inside shapes that it predicts with. Register the providers of negotiated rules here.
-    pub inside: Inside,
+    inside: Inside,
+    mods: ClientMods,
+    /// What its mods have for the screen.
+    mod_lines: Vec<String>,
     uuid: Uuid,
     name: String,
     world: World,
@@ -73,19 +77,24 @@ pub enum Event {
 impl Client {
     /// A client that asks to join in its first [`tick`](Self::tick).
     pub fn new(options: ClientOptions) -> Result<Self, NetError> {
-        let ClientOptions { name, secret, table, terrain_bytes, timeout_ticks, .. } = options;
+        let ClientOptions { name, secret, table, mods, terrain_bytes, timeout_ticks, .. } = options;
         if !wire::is_name(&name) {
             return Err(tracking::Error::BadSetting("name").into());
         }
         let (mut config, uuid) = (options.tracking, secret.player());
         config.features.insert(wire::feature());
+        config.features.extend(mods.packages().iter().map(|package| package.rules()));
         let mut carriers = tracking::Client::new(config)?;
         carriers.post(&wire::encode(&Call::Hello { name: name.clone(), secret }))?;
+        let mut world = World::new(carriers, table, terrain_bytes);
+        let mut inside = Inside::new(&world.catalog, HostSide::Client);
         Ok(Self {
-            inside: Inside::new(&table, HostSide::Client),
+            mods: mods::start(&mods, &mut world, &mut inside)?,
+            mod_lines: Vec::new(),
+            inside,
             uuid,
             name,
-            world: World::new(carriers, table, terrain_bytes),
+            world,
             prediction: Prediction::default(),
             deferred: BTreeSet::new(),
             figures: BTreeMap::new(),
@@ -116,6 +125,7 @@ impl Client {
         }
         self.check()?;
         self.inside.next_tick();
+        self.tick_mods();
         if let Some(stride) = self.stride(controls) {
             self.world.carriers.post(&wire::encode(&stride))?;
         }

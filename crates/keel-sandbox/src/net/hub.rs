@@ -29,7 +29,7 @@ pub struct Hub {
     /// The world. Change it freely between calls, but tick it only through the hub, and leave no
     /// savepoint open.
     pub sandbox: Sandbox,
-    /// Changes count at once, except those to `tracking` and `shape_rules`.
+    /// Changes count at once, except those to `tracking` .
     pub options: HubOptions,
     tracker: Tracker,
     peers: BTreeMap<ClientId, Peer>,
@@ -96,6 +96,10 @@ impl Source for Fleet<'_> {
     fn registry(&self) -> &dyn Registry {
         self.catalog
     }
+
+    fn shown(&self, cell: keel_model::CellRef<'_>) -> Option<keel_model::Bytes> {
+        self.catalog.mods.shown(cell)
+    }
 }
 
 impl Hub {
@@ -108,7 +112,7 @@ impl Hub {
         let mut config = options.tracking.clone();
         config.limits = sandbox.server.config().limits;
         config.required_features.insert(wire::feature());
-        config.features.extend(options.shape_rules.values().cloned());
+        config.features.extend(sandbox.mods().shape_rules().into_iter().map(|(_, rules)| rules));
         sandbox.server.keep_changes(true).map_err(Error::from)?;
         Ok(Self {
             sandbox,
@@ -164,6 +168,10 @@ impl Hub {
         self.steer();
         let report = self.sandbox.tick();
         self.follow_helms(report.as_ref().map_or(&[], |report| &report.motions));
+        for (player, text) in self.sandbox.take_tidings() {
+            let client = self.members().find(|it| it.uuid == player).map(|it| it.client);
+            client.into_iter().for_each(|id| self.send(id, &Update::Notice(text.clone())));
+        }
         self.follow_changes();
         self.roster.publish(&self.sandbox, &self.peers, &mut self.tracker);
         self.atlas.tidy(&self.sandbox);

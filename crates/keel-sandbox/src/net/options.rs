@@ -1,8 +1,9 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use keel_builds::BlockTable;
+use keel_mod_host::ModSet;
 use keel_model::{Uuid, Vec3};
-use keel_server::inside::ProviderId;
+
 use keel_tracking::{ClientConfig, Config};
 use keel_voxel::Key;
 
@@ -41,9 +42,6 @@ pub struct HubOptions {
     pub incoming_bytes_per_tick: usize,
     /// How far clients see carriers and entities, from 32 to 8,192. 256 blocks by default.
     pub range_blocks: f64,
-    /// The name of the rules that a provider of inside shapes follows. A client predicts its
-    /// blocks only if it has that [feature](ClientConfig::features).
-    pub shape_rules: BTreeMap<ProviderId, Key>,
     /// Message sizes and budgets. Its limits are replaced by the sandbox's.
     pub tracking: Config,
 }
@@ -57,6 +55,9 @@ pub struct ClientOptions {
     pub secret: Secret,
     /// [`BlockTable::vanilla`]. Cloning a table is far cheaper than loading one.
     pub table: BlockTable,
+    /// The mods whose client callbacks it runs. It predicts the inside shapes of those that the
+    /// server has too, and leaves all others to the server.
+    pub mods: ModSet,
     /// The most memory for terrain. A server that sends more is dropped. 1 GiB by default.
     pub terrain_bytes: usize,
     /// How long the server may be silent. 600 ticks by default.
@@ -82,7 +83,7 @@ impl Default for HubOptions {
             timeout_ticks: 600,
             incoming_bytes_per_tick: 4 << 10,
             range_blocks: 256.0,
-            shape_rules: BTreeMap::new(),
+
             tracking: Config::default(),
         }
     }
@@ -97,6 +98,14 @@ impl ClientOptions {
     /// The same, with a table that has been loaded already.
     pub fn with_table(name: &str, secret: Secret, table: BlockTable) -> Self {
         let (terrain_bytes, tracking) = (1 << 30, ClientConfig::default());
-        Self { name: name.into(), secret, table, terrain_bytes, timeout_ticks: 600, tracking }
+        Self {
+            name: name.into(),
+            secret,
+            table,
+            mods: ModSet::default(),
+            terrain_bytes,
+            timeout_ticks: 600,
+            tracking,
+        }
     }
 }

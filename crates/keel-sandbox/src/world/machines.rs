@@ -40,6 +40,18 @@ impl Dimension {
         }
     }
 
+    /// The blocks of the ticking chunks that mods run.
+    pub(crate) fn tended(&mut self, catalog: &Catalog) -> Vec<BlockPos> {
+        let is_ticking =
+            |pos: &BlockPos| self.chunks.get(&pos.chunk()).is_some_and(|it| it.ticking);
+        let (ticking, stopped): (Vec<_>, Vec<_>) = self.machinery.tended().partition(is_ticking);
+        // These are forgotten, and are found again when their chunks start.
+        self.only_ticking = true;
+        self.refresh(&stopped, catalog);
+        self.only_ticking = false;
+        ticking
+    }
+
     /// Starts, stops and wakes machines, and writes nothing.
     pub(crate) fn refresh(&mut self, positions: &[BlockPos], catalog: &Catalog) {
         if !catalog.is_passive() {

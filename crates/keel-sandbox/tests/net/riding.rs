@@ -1,10 +1,7 @@
 //! Prediction on decks that are seen late.
 
 use keel_sandbox::Kind;
-use keel_server::{
-    contact::WalkInput,
-    inside::{Capability, ProviderId},
-};
+use keel_server::contact::WalkInput;
 
 use crate::harbour::*;
 
@@ -107,29 +104,6 @@ fn a_client_walks_as_the_server_would_walk_its_player() {
     }
     assert!(ticks_aboard > 80 && harbour.footing(id).feet.y == 60.0, "{ticks_aboard}");
     assert_eq!(harbour.corrections(id), [0.0; 0]);
-}
-
-#[test]
-fn a_custom_inside_shape_is_predicted_only_if_its_rules_were_negotiated() {
-    let rules: Key = "mod:webs".parse().unwrap();
-    let [deferred, negotiated] = [false, true].map(|has_rules| {
-        let shape_rules = [(ProviderId(0), rules.clone())].into();
-        let spawn = Some(vec(0.5, 60.0, 0.5));
-        let mut harbour =
-            Harbour::with(1, HubOptions { shape_rules, spawn, ..HubOptions::default() });
-        harbour.fill([0, 60, 3], [0, 60, 3], "cobweb");
-        let web = harbour.world().state("cobweb").unwrap();
-        harbour.world().inside.shapes.register(Capability::SUPPORTED, &[web]).unwrap();
-        let mut options = player("Ada");
-        options.tracking.features.extend(has_rules.then(|| rules.clone()));
-        let id = harbour.connect(options, Trust::Guest, lag(2, 0)).unwrap();
-        harbour.run(30);
-        harbour.seat(id).controls = WALK;
-        harbour.run(40);
-        assert!((2.7..4.0).contains(&harbour.footing(id).feet.z), "the server always slows it");
-        harbour.member(id).disputes
-    });
-    assert!(deferred > 0 && negotiated == 0, "{deferred} {negotiated}");
 }
 
 #[test]

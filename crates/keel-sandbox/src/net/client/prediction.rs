@@ -152,8 +152,9 @@ impl Client {
     }
 
     fn predict(&mut self, course: &Course, controls: Controls, seen: &[Sighting]) -> Course {
-        let Self { world, inside, deferred, prediction, .. } = self;
-        let mut feel = |path: &Path| inside.slowing(path, &world.catalog, deferred);
+        let Self { world, inside, mods, deferred, prediction, .. } = self;
+        let providers = &mut mods.shapes(&world.catalog);
+        let mut feel = |path: &Path| inside.slowing(path, &world.catalog, providers, deferred);
         course.stride(controls, seen, world, &mut prediction.collider, &mut feel).unwrap_or_else(
             |_| {
                 let mut course = course.shifted(seen);

@@ -33,7 +33,7 @@ pub(super) struct World {
     pub carriers: tracking::Client,
     pub catalog: Catalog,
     pub dimension: Option<Key>,
-    terrain: Dimension,
+    pub terrain: Dimension,
     pub shapes: BTreeMap<Uuid, Shapes>,
     /// Carriers that are in range, and will not arrive.
     pub faulty: BTreeSet<Uuid>,

@@ -184,9 +184,10 @@ impl Hub {
     /// The states whose inside shapes follow rules that a client lacks.
     fn deferred_states(&self, id: ClientId) -> Vec<String> {
         let (catalog, shapes) = (self.sandbox.game.catalog(), &self.sandbox.inside.shapes);
+        let (rules, peer) = (self.sandbox.mods().shape_rules(), self.peers.get(&id));
         let is_shared = |provider| {
-            let rules = self.options.shape_rules.get(&provider);
-            rules.zip(self.peers.get(&id)).is_some_and(|(it, peer)| peer.features.contains(it))
+            let own = rules.iter().find(|(it, _)| *it == provider);
+            own.zip(peer).is_some_and(|((_, it), peer)| peer.features.contains(it))
         };
         let states = (0..=catalog.added().last().map_or(0, |last| last.0)).map(StateId);
         let deferred = states.filter(|&it| shapes.provider(it).is_some_and(|it| !is_shared(it)));

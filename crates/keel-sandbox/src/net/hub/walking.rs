@@ -42,8 +42,9 @@ impl Player {
 
         let (Sandbox { server, game, inside, .. }, uuid) = (sandbox, self.member.uuid);
         let actor = game.entity(uuid).ok_or(Error::NoPlayer(uuid))?.1.actor;
-        let catalog = game.catalog.clone();
-        let mut feel = |path: &Path| inside.slowing(path, &catalog, &BTreeSet::new());
+        let (catalog, mods) = (game.catalog.clone(), game.mods.clone());
+        let providers = &mut mods.shapes(&*catalog);
+        let mut feel = |path: &Path| inside.slowing(path, &catalog, providers, &BTreeSet::new());
         let ruling = server.replay(game, &mut self.pilot, &actor, claim, &Sent(tracker), &mut feel);
         let fall_distance = self.pilot.course().fall_distance;
         if ruling.actor != actor {

@@ -1,0 +1,193 @@
+//! A running mod, and what follows when one of its callbacks fails.
+
+use std::sync::{Mutex, TryLockError};
+
+use keel_mod_api::{Refusal, RefusalKind, Side, wire::Calls};
+
+use crate::{
+    LoadError, LogLine, ModSet, Package,
+    instance::{Failure, Instance},
+    log::{Log, locked, one_line},
+};
+
+/// A callback, with its Part's index in the manifest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Callback {
+    Tick(u32),
+    Used(u32),
+    Step(u32),
+    Bridge(u32),
+    Review,
+    Lifecycle,
+    Command(u32),
+    Shape(u32),
+    Inside(u32),
+    #[cfg(feature = "draw")]
+    Draw(u32),
+    ClientTick,
+}
+
+/// Why a callback has no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Missed {
+    #[error("it is in the middle of another callback")]
+    Busy,
+    #[error("that callback has failed before, and is disabled")]
+    Disabled,
+    #[error("it has used up its fuel for this tick")]
+    Spent,
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// How a mod is doing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Standing {
+    /// Its name.
+    pub name: String,
+    /// How many of its callbacks have been made.
+    pub callbacks: u64,
+    /// How much fuel they burned. A native mod burns none.
+    pub fuel: u64,
+    /// Its callbacks that have failed, and are no longer made.
+    pub disabled: Vec<String>,
+}
+
+pub(crate) struct Guest {
+    pub package: Package,
+    pub log: Log,
+    side: Side,
+    /// It is locked for the length of a callback, so a mod is never entered twice.
+    running: Mutex<Running>,
+}
+
+#[derive(Default)]
+struct Running {
+    /// `None` if it could not be started again.
+    instance: Option<Box<dyn Instance>>,
+    disabled: Vec<Callback>,
+    callbacks: u64,
+    fuel: u64,
+    fuel_at_tick: u64,
+    /// Callbacks whose errors have been logged; `None` stands for the tick's fuel.
+    warned: Vec<Option<Callback>>,
+}
+
+impl Callback {
+    /// Whether it is made so often that it must wait once the tick's fuel is burned. The others are
+    /// rare, and something waits for their answers.
+    #[inline]
+    fn can_wait(self) -> bool {
+        !matches!(self, Self::Used(_) | Self::Review | Self::Command(_) | Self::ClientTick)
+    }
+}
+
+impl Guest {
+    pub fn start_all(mods: &ModSet, side: Side) -> Result<Vec<Self>, LoadError> {
+        let start = |package: &Package| {
+            let log = Log::default();
+            let running =
+                Running { instance: Some(package.start(side, &log)?), ..Running::default() };
+            Ok(Self { package: package.clone(), log, side, running: Mutex::new(running) })
+        };
+        mods.packages().iter().map(start).collect()
+    }
+
+    #[inline]
+    pub fn call<T>(
+        &self,
+        callback: Callback,
+        calls: &mut dyn Calls,
+        call: impl FnOnce(&mut dyn Instance, &mut dyn Calls) -> Result<T, Failure>,
+    ) -> Result<T, Missed> {
+        let running = &mut *match self.running.try_lock() {
+            Ok(running) => running,
+            Err(TryLockError::Poisoned(running)) => running.into_inner(),
+            Err(TryLockError::WouldBlock) => return Err(Missed::Busy),
+        };
+        if running.fuel - running.fuel_at_tick >= self.package.limits.fuel_per_tick
+            && callback.can_wait()
+        {
+            self.warn_once(
+                running,
+                None,
+                "it burned a whole tick's fuel, so callbacks were put off",
+            );
+            return Err(Missed::Spent);
+        }
+        let instance =
+            running.instance.as_deref_mut().filter(|_| !running.disabled.contains(&callback));
+        let instance = instance.ok_or(Missed::Disabled)?;
+        let answer = call(instance, calls);
+        running.callbacks += 1;
+        running.fuel += instance.fuel_burned();
+        answer.map_err(|failure| self.fail(running, callback, failure))
+    }
+
+    #[cold]
+    fn fail(&self, running: &mut Running, callback: Callback, failure: Failure) -> Missed {
+        let cause = failure.describe(&self.log);
+        running.disabled.push(callback);
+        self.log.warn(&format!("{} is disabled until a restart, as {cause}", self.name(callback)));
+        // Its memory goes before the next instance's comes.
+        running.instance = None;
+        let restarted = self.package.start(self.side, &self.log);
+        running.instance =
+            restarted.inspect_err(|it| self.log.warn(&format!("it has stopped: {it}"))).ok();
+        Missed::Failed(cause)
+    }
+
+    /// Logs a callback's first error that waiting would not mend.
+    #[cold]
+    pub fn note_error(&self, callback: Callback, refusal: &Refusal) {
+        if refusal.kind != RefusalKind::NotReady {
+            let (name, cause) = (self.name(callback), one_line(&refusal.message, 512));
+            let line = format!("{name} was rolled back, which is said only once: {cause}");
+            self.warn_once(&mut locked(&self.running), Some(callback), &line);
+        }
+    }
+
+    #[cold]
+    fn warn_once(&self, running: &mut Running, subject: Option<Callback>, line: &str) {
+        if !running.warned.contains(&subject) {
+            running.warned.push(subject);
+            self.log.warn(line);
+        }
+    }
+
+    pub fn next_tick(&self) {
+        let mut running = locked(&self.running);
+        running.fuel_at_tick = running.fuel;
+        self.log.next_tick();
+    }
+
+    pub fn take_log(&self) -> impl Iterator<Item = LogLine> {
+        self.log.take(&self.package.declared.name)
+    }
+
+    pub fn standing(&self) -> Standing {
+        let Running { callbacks, fuel, ref disabled, .. } = *locked(&self.running);
+        let disabled = disabled.iter().map(|&callback| self.name(callback)).collect();
+        Standing { name: self.package.name().into(), callbacks, fuel, disabled }
+    }
+
+    fn name(&self, callback: Callback) -> String {
+        let (declared, manifest) = (&self.package.declared, &self.package.declared.manifest);
+        let block = |part: u32| &declared.blocks[part as usize].name;
+        let inside = |part: u32| &manifest.insides[part as usize].block;
+        match callback {
+            Callback::Tick(part) => format!("`tick` of {}", block(part)),
+            Callback::Used(part) => format!("`used` of {}", block(part)),
+            Callback::Step(part) => format!("`step` of {}", block(part)),
+            Callback::Bridge(part) => format!("`cross` of {}", block(part)),
+            Callback::Review => "`review_assembly`".into(),
+            Callback::Lifecycle => "`happened`".into(),
+            Callback::Command(part) => format!("the command {}", manifest.commands[part as usize]),
+            Callback::Shape(part) => format!("the inside shape of {}", inside(part)),
+            Callback::Inside(part) => format!("`entity_inside` of {}", inside(part)),
+            #[cfg(feature = "draw")]
+            Callback::Draw(part) => format!("`draw` of {}", manifest.drawn[part as usize]),
+            Callback::ClientTick => "the client's `tick`".into(),
+        }
+    }
+}

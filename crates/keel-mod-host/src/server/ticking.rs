@@ -1,0 +1,217 @@
+//! The callbacks of each tick.
+
+use keel_mod_api::{self as api, wire::Calls};
+use keel_server::{
+    CarrierId, End, Life, Server, Tended, TickReport,
+    inside::{Contact, Shapes, Space},
+    model::Uuid,
+};
+
+use super::{
+    Agenda, ModHost, Roles, ServerMods,
+    call::{Call, Game, Undone, level},
+};
+use crate::{
+    convert::{ToEngine, ToMod},
+    guest::{Callback, Missed},
+    log::locked,
+    shapes::PartId,
+};
+
+/// A mod that has no fuel left to hear of events loses the oldest beyond these.
+const MOST_UNHEARD: usize = 1 << 16;
+
+impl ServerMods {
+    /// Renews each mod's fuel, tells it what has happened, and asks motion Parts for the steps of
+    /// the carriers that nothing drives yet.
+    pub fn before_tick(&self, server: &mut Server, host: &mut dyn ModHost) {
+        if self.is_empty() {
+            return;
+        }
+        self.guests.iter().for_each(|guest| guest.next_tick());
+        self.soundings.iter().for_each(|soundings| locked(soundings).next_tick());
+        let (game, agenda) = (&mut Game { server, host }, &mut *locked(&self.agenda));
+        self.tell_lives(game, agenda);
+        self.list_tended(game, agenda);
+        for cells in agenda.tended.chunk_by(|a, b| a.cell.carrier == b.cell.carrier) {
+            let id = cells[0].cell.carrier;
+            if game.server.next_step(id) == Ok(None) {
+                _ = cells.iter().any(|cell| self.ask_for_step(game, id, cell));
+            }
+        }
+    }
+
+    /// Tells whether the cell has steered its carrier.
+    #[inline]
+    fn ask_for_step(&self, game: &mut Game, id: CarrierId, tended: &Tended) -> bool {
+        let Some(Roles { part: (guest, part), steers: true, .. }) = self.roles(tended.state) else {
+            return false;
+        };
+        let cell = tended.cell.to_mod();
+        let call =
+            Call { place: Some(cell.into()), ..self.call(game, guest, Callback::Step(part)) };
+        let steered = call.fire_and_log(
+            |it, calls| it.desired_step(calls, part, cell),
+            |call, step| step.map(|step| call.steer(id, step)).transpose(),
+        );
+        matches!(steered, Ok(Some(()))) || game.server.next_step(id) != Ok(None)
+    }
+
+    /// Runs the bridges and ticks of the mods' blocks: on the carriers that were not paused, and
+    /// then in the world.
+    pub fn after_tick(&self, server: &mut Server, host: &mut dyn ModHost, report: &TickReport) {
+        if self.is_empty() {
+            return;
+        }
+        self.note_ends(report);
+        let (game, agenda) = (&mut Game { server, host }, &mut *locked(&self.agenda));
+        self.tell_lives(game, agenda);
+        self.list_tended(game, agenda);
+        for &Tended { cell, state, .. } in agenda.tended.iter().filter(|tended| tended.ran) {
+            let Some(roles) = self.roles(state) else { continue };
+            // An earlier callback may have broken it, or set its carrier down.
+            let is_there = |game: &Game| {
+                let now = game.server.carrier(cell.carrier).ok().and_then(|it| it.cell(cell.pos));
+                now.is_some_and(|now| now.epoch == cell.epoch)
+            };
+            if roles.bridges && is_there(game) {
+                self.cross_bridge(game, roles.part, cell.to_mod());
+            }
+            if roles.ticks && is_there(game) {
+                self.tick_block(game, roles.part, cell.to_mod().into());
+            }
+        }
+        if self.has_tended {
+            self.tick_world(game);
+        }
+    }
+
+    fn tick_world(&self, game: &mut Game) {
+        for (index, dimension) in (0..).zip(game.host.dimensions().to_vec()) {
+            for pos in game.host.tended_blocks(&dimension) {
+                let block = game.host.world(&dimension).and_then(|world| world.block(pos).ok()?);
+                let found =
+                    block.and_then(|block| Some((self.roles(block.state)?, block.data?.epoch)));
+                if let Some((roles, epoch)) = found.filter(|(roles, _)| roles.ticks) {
+                    let block = api::LevelBlockRef {
+                        level: api::LevelRef { index },
+                        position: pos.to_mod(),
+                        epoch,
+                    };
+                    self.tick_block(game, roles.part, api::BlockRef::Placed(block));
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn tick_block(&self, game: &mut Game, (guest, part): PartId, block: api::BlockRef) {
+        let call = Call { place: Some(block), ..self.call(game, guest, Callback::Tick(part)) };
+        _ = call.fire_and_log(|it, calls| it.tick(calls, part, block), |_, ()| Ok(()));
+    }
+
+    fn cross_bridge(&self, game: &mut Game, (guest, part): PartId, cell: api::StructureCellRef) {
+        let mut call =
+            Call { place: Some(cell.into()), ..self.call(game, guest, Callback::Bridge(part)) };
+        let mut look = || {
+            let (level, centre) = call.centre(cell.into())?;
+            let outside =
+                call.view(api::Space::Level(level), |view| view.power(centre.block().to_engine()))?;
+            let inside = call.view_block(cell.into(), |view, pos| view.bridge_output(pos))?;
+            api::Result::<_>::Ok(api::Crossing { level, position: centre.block(), outside, inside })
+        };
+        // Beside a chunk that is not loaded, it keeps the power that it had.
+        let Ok(crossing) = look() else { return };
+        _ = call.fire_and_log(
+            |it, calls| it.cross_bridge(calls, part, cell, crossing),
+            |call, power| call.feed_bridge(cell.into(), power),
+        );
+    }
+
+    /// Tells the listening inside Parts of a tick's contacts, once all entities have moved. `shapes`
+    /// is what the sweeps used.
+    pub fn entities_inside(
+        &self,
+        server: &mut Server,
+        host: &mut dyn ModHost,
+        contacts: &[(Uuid, Contact)],
+        shapes: &Shapes,
+    ) {
+        if self.is_empty() {
+            return;
+        }
+        self.insides.log_diagnostics(&self.guests, shapes);
+        let game = &mut Game { server, host };
+        for (entity, contact) in contacts {
+            let listeners = contact.block.and_then(|state| self.insides.listeners.get(&state));
+            for &(guest, part) in listeners.into_iter().flatten() {
+                let dimension = game.host.actor(*entity).map(|(dimension, _)| dimension);
+                let space = dimension.and_then(|dimension| match contact.space {
+                    Space::World => Some(api::Space::Level(level(game.host, dimension))),
+                    Space::Carrier(uuid) => {
+                        Some(api::Space::Structure(game.server.id(Uuid::from_u128(uuid))?.to_mod()))
+                    }
+                });
+                let Some(space) = space else { continue };
+                let contact = api::InsideContact {
+                    entity: entity.to_mod(),
+                    space,
+                    position: contact.pos.to_mod(),
+                };
+                let call = self.call(game, guest, Callback::Inside(part));
+                _ = call.fire_and_log(
+                    |it, calls| it.entity_inside(calls, part, contact),
+                    |_, ()| Ok(()),
+                );
+            }
+        }
+    }
+
+    fn list_tended(&self, game: &mut Game, agenda: &mut Agenda) {
+        agenda.tended.clear();
+        if self.has_tended {
+            game.server.tended(&mut agenda.tended);
+        }
+    }
+
+    fn note_ends(&self, report: &TickReport) {
+        let end = |end: &End| match end {
+            End::Clear => api::StepEnd::Clear,
+            End::Blocked(_) | End::Refused(_) => api::StepEnd::Blocked,
+            End::Crushing(_) => api::StepEnd::Crushing,
+            _ => api::StepEnd::Waiting,
+        };
+        let mut ends = locked(&self.ends);
+        ends.clear();
+        ends.extend(report.motions.iter().map(|motion| (motion.carrier.uuid, end(&motion.end))));
+    }
+
+    /// The events that these callbacks cause wait for the next round, so a chain of them cannot
+    /// hold up a tick.
+    fn tell_lives(&self, game: &mut Game, agenda: &mut Agenda) {
+        if agenda.lives.is_empty() {
+            return;
+        }
+        let new = game.server.take_lives();
+        for (guest, unheard) in &mut agenda.lives {
+            unheard.extend(&new);
+            while let Some(&(id, life)) = unheard.front() {
+                let event = match life {
+                    Life::Assembled => api::LifecycleEvent::Assembled,
+                    Life::Loaded => api::LifecycleEvent::Loaded,
+                    Life::Transferred => api::LifecycleEvent::Transferred,
+                    Life::Unloaded => api::LifecycleEvent::Unloaded,
+                    Life::Removed => api::LifecycleEvent::Removed,
+                };
+                let call = self.call(game, *guest, Callback::Lifecycle);
+                match call.fire_and_log(
+                    |it, calls| it.lifecycle(calls, id.to_mod(), event),
+                    |_, ()| Ok(()),
+                ) {
+                    Err(Undone::Missed(Missed::Spent)) if unheard.len() <= MOST_UNHEARD => break,
+                    _ => _ = unheard.pop_front(),
+                }
+            }
+        }
+    }
+}
