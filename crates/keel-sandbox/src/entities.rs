@@ -195,6 +195,9 @@ impl Game {
     /// Puts an entity somewhere else, at rest, on no deck and in no cart.
     pub fn teleport(&mut self, id: Uuid, dimension: &Key, feet: Vec3) -> Result<(), Error> {
         self.check_spot(dimension, feet)?;
+        if self.entity(id).is_some_and(|(_, it)| matches!(it.kind, Kind::Cart { .. })) {
+            return Err(Error::BadEntity);
+        }
         let (_, mut entity) = self.take(id).ok_or(Error::NoEntity(id))?;
         let walker = Walker { gait: entity.kind.gait(), ..Walker::new(feet) };
         (entity.actor.walker, entity.actor.berth, entity.fall_distance) = (walker, None, 0.0);

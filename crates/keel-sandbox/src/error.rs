@@ -56,7 +56,8 @@ pub enum Error {
     /// There is no such entity.
     #[error("there is no entity {0}")]
     NoEntity(Uuid),
-    /// A player cannot be spawned, or the UUID, velocity or heading cannot be used.
+    /// A player or cart cannot be spawned, a cart cannot be teleported, or
+    /// the UUID, velocity or heading cannot be used.
     #[error("no entity can be like that")]
     BadEntity,
     /// The player has none of the item that a block costs.

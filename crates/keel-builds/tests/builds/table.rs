@@ -126,6 +126,9 @@ fn selection_boxes_sit_where_the_block_is_mounted() {
     );
     assert_eq!(selection("lever[face=ceiling]"), [[[0.25, 0.625, 0.25], [0.75, 1.0, 0.75]]]);
     assert_eq!(selection("rail"), [[[0.0; 3], [1.0, 0.125, 1.0]]]);
+    assert_eq!(selection("mod:booster_rail[powered=true]"), selection("rail"));
+    let slope = |block| corners(&format!("{block}[shape=ascending_east]"), ShapeKind::Selection);
+    assert_eq!(slope("mod:booster_rail"), slope("rail"));
     assert_eq!(selection("oak_fence"), [[[0.375, 0.0, 0.375], [0.625, 1.0, 0.625]]]);
 }
 

@@ -42,6 +42,26 @@ fn a_player_mines_picks_up_and_places_blocks_of_the_world() {
 }
 
 #[test]
+fn a_players_rails_take_their_shapes_from_their_neighbours() {
+    let mut harbour = Harbour::new();
+    let id = harbour.join("Ada", Trust::Host, vec(0.5, 60.0, -0.5), lag(0, 0));
+    harbour.ask(id, give("rail", 4)).unwrap();
+    harbour.fill([0, 60, 1], [0, 60, 1], "rail[shape=north_south]");
+    for x in [-1, 1] {
+        harbour.fill([x, 60, 2], [x, 60, 2], "rail[shape=east_west]");
+    }
+    harbour.run(2);
+    let middle = harbour.aim(id, None, vec(0.5, 60.0, 2.9));
+    assert_eq!(harbour.ask(id, Request::Place(middle, "rail".into())), Ok(Reply::Done));
+    harbour.run(2);
+
+    let client = harbour.client(id);
+    let tee = "keel:junction_rail[east=true,north=true,powered=false,south=false,west=true]";
+    assert_eq!(client.block([0, 60, 2].into()), Ok(Some(client.catalog().state(tee).unwrap())));
+    assert_eq!(held(client), [stack("rail", 3)]);
+}
+
+#[test]
 fn a_double_slab_costs_what_it_drops_and_a_door_breaks_whole() {
     let mut harbour = Harbour::new();
     harbour.fill([2, 60, 0], [2, 60, 0], "oak_door[half=lower]");

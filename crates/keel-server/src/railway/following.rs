@@ -31,6 +31,10 @@ impl Blocks<'_> {
         Ok(rail.map(|it| Rail { powered: it.powered && it.kind != RailKind::Detector, ..it }))
     }
 
+    fn is_rail(&self, pos: BlockPos) -> bool {
+        matches!(self.rail(pos), Ok(Some(_)))
+    }
+
     fn is_solid(&self, pos: BlockPos) -> Result<bool, Unavailable> {
         Ok(self.world.block(pos)?.is_some_and(|block| self.content.stops_carts(block.state)))
     }
@@ -40,6 +44,12 @@ impl Blocks<'_> {
 fn ends(pos: BlockPos, shape: RailShape) -> impl Iterator<Item = BlockPos> {
     let rise = move |side| i32::from(shape == RailShape::Slope(side));
     shape.sides().map(move |side| pos.neighbour(side.direction()).moved([0, rise(side), 0]))
+}
+
+/// All the rails that are in a chunk or can lead into it.
+fn rails_around(rails: &Rails, chunk: ChunkPos) -> impl Iterator<Item = (BlockPos, &Rail)> {
+    let offsets = [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1]].into_iter();
+    offsets.flat_map(move |[x, z]| rails.rails_in(ChunkPos::new(chunk.x + x, chunk.z + z)))
 }
 
 /// Whether a rail leads to `pos`.
@@ -88,10 +98,7 @@ impl Railway {
     fn reconcile(&mut self, blocks: &Blocks, chunk: ChunkPos, mut suspects: Vec<BlockPos>) {
         suspects.extend(self.rails.rails_in(chunk).map(|(pos, _)| pos));
         suspects.into_iter().for_each(|pos| _ = self.follow(blocks, pos));
-        let near = [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1]];
-        let near = near.map(|[x, z]| ChunkPos::new(chunk.x + x, chunk.z + z));
-        let rails = near.into_iter().flat_map(|chunk| self.rails.rails_in(chunk));
-        let ends = rails.flat_map(|(pos, rail)| ends(pos, rail.shape));
+        let ends = rails_around(&self.rails, chunk).flat_map(|(pos, rail)| ends(pos, rail.shape));
         for end in Vec::from_iter(ends.filter(|end| end.chunk() == chunk)) {
             _ = blocks.is_solid(end).map(|solid| self.rails.set_solid(end, solid));
         }
@@ -117,16 +124,23 @@ impl Server {
         let blocks = Blocks { world, content };
         if !self.railways.0.contains_key(&dimension) {
             let mut all = changed.iter().chain(arrived.iter().flat_map(|(_, rails)| rails));
-            if !all.any(|&pos| matches!(blocks.rail(pos), Ok(Some(_)))) {
+            if !all.any(|&pos| blocks.is_rail(pos)) {
                 return;
             }
         }
         let Ok(railway) = self.railways.open(&dimension, &self.config, content) else { return };
         arrived.into_iter().for_each(|(chunk, rails)| railway.reconcile(&blocks, chunk, rails));
-        for pos in changed {
-            if railway.follow(&blocks, pos) == Ok(true) && world.heights().contains(&pos.y) {
+        for run in changed.chunk_by(|a, b| a.chunk() == b.chunk()) {
+            // Far from track, as for most assemblies, only a new rail matters.
+            let (chunk, mut is_changed) = (run[0].chunk(), false);
+            let is_near = rails_around(&railway.rails, chunk).next().is_some();
+            for &pos in run.iter().filter(|&&pos| is_near || blocks.is_rail(pos)) {
+                is_changed |=
+                    world.heights().contains(&pos.y) && railway.follow(&blocks, pos) == Ok(true);
+            }
+            if is_changed {
                 railway.is_linked = true;
-                self.store.link(Holder::Chunk { dimension: dimension.clone(), pos: pos.chunk() });
+                self.store.link(Holder::Chunk { dimension: dimension.clone(), pos: chunk });
             }
         }
     }

@@ -28,8 +28,9 @@ impl Server {
         for (dimension, railway) in &mut self.railways.0 {
             // An activator acts on the cart and not on its block, so it does not wait for a chunk.
             let activations = railway.rails.new_events().iter().filter_map(|it| match it.kind {
-                EventKind::Entered { rail: RailKind::Activator, powered, .. } => {
-                    Some((it.cart, powered))
+                // Its power may have changed since a cart was put on it between ticks.
+                EventKind::Entered { rail: RailKind::Activator, pos, .. } => {
+                    Some((it.cart, railway.rails.rail(pos)?.powered))
                 }
                 _ => None,
             });

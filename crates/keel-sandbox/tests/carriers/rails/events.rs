@@ -90,6 +90,16 @@ fn a_detector_that_was_saved_with_a_signal_and_no_cart_goes_off_when_it_loads() 
 }
 
 #[test]
+fn an_activator_that_gets_power_just_after_a_cart_is_put_on_it_locks_that_cart() {
+    let mut yard = attended();
+    yard.special(0, "activator_rail");
+    let cart = yard.launch(0, "hopper_minecart", 0.0);
+    yard.set([0, Y, 1], "redstone_block");
+    yard.run(1);
+    assert!(yard.server.cart(cart).unwrap().is_locked);
+}
+
+#[test]
 fn activators_lock_and_free_a_cart_while_they_are_not_loaded() {
     let mut yard = attended();
     yard.line(0..=40);

@@ -125,6 +125,19 @@ fn a_damaged_record_of_track_is_mended_from_its_chunk_and_costs_no_cargo() {
     assert_eq!((yard.motion(cart).rail, yard.items()), (Some([4, Y, 0].into()), 5));
 }
 
+#[test]
+fn cargo_is_still_saved_as_the_same_bytes() {
+    let mut yard = attended();
+    yard.line(0..=0);
+    let cart = yard.launch(0, "hopper_minecart", 0.0);
+    yard.give(
+        &Endpoint::Cart(cart, Reach::Slot(1)),
+        Stack { extra: "red".into(), ..stack("apple", 7) },
+    );
+    let payload = yard.server.rails(&overworld()).unwrap().record(cart).unwrap().payload();
+    insta::assert_snapshot!(payload.escape_ascii().to_string());
+}
+
 struct Nothing;
 
 impl keel_store::Source for Nothing {
