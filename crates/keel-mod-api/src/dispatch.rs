@@ -134,6 +134,30 @@ impl Callbacks for Dispatcher {
         self.parts.insides[part as usize].entity_inside(&mut server(calls), contact)
     }
 
+    fn next_direction(
+        &mut self,
+        _: &mut dyn Calls,
+        part: u32,
+        approach: Approach,
+    ) -> Option<Direction> {
+        self.parts.rails[part as usize].next_direction(&approach)
+    }
+
+    fn on_rail(
+        &mut self,
+        calls: &mut dyn Calls,
+        part: u32,
+        passage: Passage,
+        event: RailEvent,
+    ) -> Result<()> {
+        let (part, host) = (&mut self.parts.rails[part as usize], &mut server(calls));
+        match event {
+            RailEvent::Entered(powered) => part.entered(host, passage, powered),
+            RailEvent::Left => part.left(host, passage),
+            RailEvent::Missed(passes) => part.missed(host, passage, passes),
+        }
+    }
+
     fn draw(&mut self, calls: &mut dyn Calls, part: u32, cell: DrawnCell) -> Result<Drawing> {
         let mut out = DrawContext::default();
         let redraw = self.parts.drawn[part as usize].draw(&client(calls), &cell, &mut out)?;

@@ -3,7 +3,7 @@
 
 use crate::{Fluid, Goods, Holder, Host, Result, ServerHost, Stack};
 
-/// The item slots of a block or a player.
+/// The item slots of a block, a cart or a player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Items(pub(crate) Holder);
 

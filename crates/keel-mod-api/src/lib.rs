@@ -49,6 +49,7 @@ mod handles;
 mod hosts;
 mod maths;
 mod parts;
+pub mod rails;
 mod refusal;
 mod registrar;
 pub mod terrain;
@@ -73,7 +74,7 @@ pub use wire::{
 
 /// Everything but the [`terrain`] types, for a glob import.
 pub mod prelude {
-    pub use crate::{draw::*, *};
+    pub use crate::{draw::*, rails::*, *};
 }
 
 /// Makes this crate a mod. The name is the namespace of its blocks and attachments, and `register`

@@ -3,7 +3,8 @@
 use crate::{
     BridgePart, ClientPart, CommandPart, DrawPart, InsidePart, LifecyclePart, Offer, Result,
     ReviewPart, StructureCellPart, StructureMotionPart,
-    wire::{AttachmentSpec, BlockSpec, InsideSpec, Manifest, Property},
+    rails::{CartType, RailPart},
+    wire::{AttachmentSpec, BlockSpec, CartSpec, InsideSpec, Manifest, Property, RailSpec},
 };
 
 /// A mod, as [`export_mod!`](crate::export_mod) defines it.
@@ -30,6 +31,7 @@ pub(crate) struct Parts {
     pub insides: Vec<Box<dyn InsidePart>>,
     pub drawn: Vec<Box<dyn DrawPart>>,
     pub commands: Vec<Box<dyn CommandPart>>,
+    pub rails: Vec<Box<dyn RailPart>>,
     pub review: Option<Box<dyn ReviewPart>>,
     pub lifecycle: Option<Box<dyn LifecyclePart>>,
     pub client: Option<Box<dyn ClientPart>>,
@@ -89,6 +91,17 @@ impl Registrar {
     pub fn command(&mut self, name: &str, part: impl CommandPart + 'static) {
         self.manifest.commands.push(name.into());
         self.parts.commands.push(Box::new(part));
+    }
+
+    /// Adds the cart type `MOD:name`, whose item has the same name.
+    pub fn cart_type(&mut self, name: &str, kind: CartType) {
+        self.manifest.carts.push(CartSpec { name: name.into(), kind });
+    }
+
+    /// Adds the rail `MOD:name`. The name must end in `_rail`.
+    pub fn rail(&mut self, name: &str, part: impl RailPart + 'static) {
+        self.manifest.rails.push(RailSpec { name: name.into(), behaviour: part.behaviour() });
+        self.parts.rails.push(Box::new(part));
     }
 
     /// Sets the mod's one review Part.

@@ -62,6 +62,7 @@ convert! {
     ToEngine::to_engine: api::Quat => Quat, |api::Quat { w, x, y, z }| Quat { w, x, y, z };
     ToEngine::to_engine: api::Position => BlockPos, |it| BlockPos::new(it.x, it.y, it.z);
     ToEngine::to_engine: api::EntityRef => Uuid, |it| Uuid::from_u128(it.uuid.into());
+    ToEngine::to_engine: api::CartRef => Uuid, |it| Uuid::from_u128(it.uuid.into());
     ToEngine::to_engine: api::StructureRef => CarrierId, |it| {
         CarrierId { uuid: Uuid::from_u128(it.uuid.into()), generation: it.generation }
     };

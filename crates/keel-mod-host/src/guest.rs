@@ -22,6 +22,8 @@ pub(crate) enum Callback {
     Command(u32),
     Shape(u32),
     Inside(u32),
+    NextDirection(u32),
+    OnRail(u32),
     #[cfg(feature = "draw")]
     Draw(u32),
     ClientTick,
@@ -187,6 +189,12 @@ impl Guest {
             Callback::Inside(part) => format!("`entity_inside` of {}", inside(part)),
             #[cfg(feature = "draw")]
             Callback::Draw(part) => format!("`draw` of {}", manifest.drawn[part as usize]),
+            Callback::NextDirection(part) => {
+                format!("`next_direction` of {}", declared.rails[part as usize].0)
+            }
+            Callback::OnRail(part) => {
+                format!("`entered` and `left` of {}", declared.rails[part as usize].0)
+            }
             Callback::ClientTick => "the client's `tick`".into(),
         }
     }

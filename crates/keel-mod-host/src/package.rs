@@ -2,6 +2,7 @@
 
 mod blocks;
 mod manifest;
+mod rails;
 
 use std::{fmt, sync::Arc};
 

@@ -7,6 +7,7 @@ use keel_server::{
     Refusal,
     adapters::LevelError,
     model::{CarrierError, MotionError},
+    rails::RailError,
     voxel::{BlockPos, Key},
 };
 
@@ -21,6 +22,8 @@ pub(crate) fn refused(refusal: impl Into<Refusal>) -> api::Refusal {
     let refusal = refusal.into();
     let kind = match &refusal {
         StaleCarrier | StaleBlock(_) | StaleHit => Kind::Stale,
+        Rails(RailError::NoCart(_)) => Kind::Stale,
+        Rails(RailError::NoRoom) => Kind::Obstructed,
         Paused(keel_server::residency::Pause::TooManyChunks(_)) => Kind::OverLimit,
         Paused(_) | Unavailable(_) | NoDimension(_) | Quarantined(_) | Contact(_) => Kind::NotReady,
         Level(LevelError::Unavailable(_)) => Kind::NotReady,

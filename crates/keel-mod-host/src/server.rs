@@ -3,6 +3,7 @@
 mod call;
 mod calls;
 mod goods;
+mod rails;
 mod reads;
 mod requests;
 mod soundings;
@@ -23,7 +24,7 @@ use keel_server::{
 };
 
 pub use self::requests::Used;
-use self::soundings::Soundings;
+use self::{rails::RailParts, soundings::Soundings};
 use crate::{
     LoadError, LogLine, ModSet, Standing, Terrain,
     guest::Guest,
@@ -80,6 +81,7 @@ pub struct ServerMods {
     /// By state.
     blocks: Vec<Option<Roles>>,
     insides: InsideParts,
+    rails: RailParts,
     has_tended: bool,
     /// The guests whose assemblies are under way, each within the review of the last.
     askers: Mutex<Vec<usize>>,
@@ -144,6 +146,7 @@ impl ServerMods {
         Ok(Self {
             set: set.clone(),
             insides: InsideParts::register(&guests, states_of, shapes)?,
+            rails: RailParts::of(set),
             soundings: guests.iter().map(|_| Mutex::default()).collect(),
             agenda: Mutex::new(agenda),
             guests,

@@ -9,6 +9,7 @@ use keel_server::{
         StateRotation, View,
     },
     model::{Bytes, CellRef},
+    rails,
     voxel::{CubeRotation, Direction, Key, Registry, StateId},
 };
 
@@ -86,6 +87,15 @@ impl ModSet {
             .for_each(|block| adapters.register(&block.name, ModAdapter(block.abilities())));
         let attachments = self.packages().iter().flat_map(|it| &it.declared.attachments);
         attachments.for_each(|attachment| adapters.register_attachment(attachment.key.clone()));
+    }
+
+    /// Registers the mods' cart types and rails, other than any whose key the game has taken. The
+    /// states of a rail's block are the game's to make.
+    pub fn register_rails(&self, catalog: &mut rails::Catalog) {
+        for declared in self.packages().iter().map(|package| &package.declared) {
+            declared.carts.iter().for_each(|(key, it)| _ = catalog.add_cart_type(key.clone(), *it));
+            declared.rails.iter().for_each(|(key, it)| _ = catalog.add_rail(key.clone(), *it));
+        }
     }
 
     /// Turns a state as its mod declared. `vanilla` turns all others.

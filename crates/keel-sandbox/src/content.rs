@@ -53,7 +53,9 @@ impl Catalog {
             Behaviour::Vanilla | Behaviour::Strict => Adapters::vanilla().carrying_unticked(),
             Behaviour::Passive => Adapters::passive(),
         };
-        register_switches(&options.rails, &mut adapters);
+        let mut rails = options.rails.clone();
+        options.mods.register_rails(&mut rails);
+        register_switches(&rails, &mut adapters);
         options.mods.register_adapters(&mut adapters);
         (options.more_adapters)(&mut adapters);
         if options.behaviour == Behaviour::Passive {
@@ -76,7 +78,7 @@ impl Catalog {
         for name in OWN_BLOCKS {
             catalog.register(name).expect("these names are well formed");
         }
-        catalog.rails = Arc::new(RailBlocks::new(&options.rails, &mut catalog));
+        catalog.rails = Arc::new(RailBlocks::new(&rails, &mut catalog));
         catalog
     }
 

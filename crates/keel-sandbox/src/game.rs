@@ -211,11 +211,14 @@ impl Host for Game {
     }
 
     fn next_direction(&mut self, dimension: &Key, approach: &Approach) -> Option<Side> {
-        self.rail_handler.clone()?.next_direction(self, dimension, approach)
+        let own =
+            self.rail_handler.clone().and_then(|it| it.next_direction(self, dimension, approach));
+        own.or_else(|| self.mods.next_direction(self, dimension, approach))
     }
 
     fn cart_event(&mut self, server: &mut Server, dimension: &Key, event: &Event) {
         self.work_detector(server, dimension, event);
+        self.mods.clone().cart_event(server, self, dimension, event);
         if let Some(handler) = self.rail_handler.clone() {
             handler.cart_event(server, self, dimension, event);
         }

@@ -36,7 +36,7 @@ impl ModHost for Game {
 
 impl Sandbox {
     /// The mods that it runs: their log, their standings and their commands.
-    pub fn mods(&self) -> &ServerMods {
+    pub fn mods(&self) -> &Arc<ServerMods> {
         &self.game.mods
     }
 

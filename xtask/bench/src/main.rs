@@ -5,6 +5,7 @@ mod contact;
 mod draw;
 mod heap;
 mod inside;
+mod mods;
 mod parry;
 mod rapier;
 mod report;
@@ -70,6 +71,7 @@ enum Suite {
     Terrain,
     Tracking,
     Draw,
+    Mods,
 }
 
 /// The build that a run measures.
@@ -116,6 +118,9 @@ fn main() -> Result<()> {
         }
         if args.suite.is_none_or(|suite| suite == Suite::Draw) {
             draw::run(&subject, args.seed, &mut report)?;
+        }
+        if args.suite.is_none_or(|suite| suite == Suite::Mods) {
+            mods::run(&mut report)?;
         }
         report.finish()?;
     }

@@ -77,6 +77,7 @@ pub(super) const LAYERS: &[Layer] = &[
     layer("keel-builds", &["keel-model"], ENGINE),
     a_mod("airship-mod"),
     a_mod("counter-mod"),
+    a_mod("depot-mod"),
     a_mod("lift-mod"),
     a_mod("sounder-mod"),
     a_mod("trampoline-mod"),

@@ -9,7 +9,7 @@ use keel_server::{
 use super::manifest::check_names;
 use crate::{LoadError, convert::ToMod, log::one_line};
 
-const MOST_SLOTS: u16 = 256;
+pub(super) const MOST_SLOTS: u16 = 256;
 const MOST_PROPERTIES: usize = 16;
 
 pub(crate) struct Block {

@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use keel_mod_api::{CubeTurn, ShapeCapability, Turned, terrain, wire::Manifest};
 use keel_server::{
     inside::{Capability, Shapes},
+    rails,
     voxel::Key,
 };
 
@@ -24,6 +25,8 @@ pub(crate) struct Declared {
     pub manifest: Manifest,
     pub blocks: Vec<Block>,
     pub attachments: Vec<AttachmentKind>,
+    pub carts: Vec<(Key, rails::CartType)>,
+    pub rails: Vec<(Key, rails::RailBehaviour)>,
 }
 
 pub(crate) struct AttachmentKind {
@@ -45,7 +48,8 @@ impl Declared {
         if let Some(unknown) = capabilities.iter().find(|it| !CAPABILITIES.contains(&it.as_str())) {
             return Err(LoadError::UnsupportedCapability(one_line(unknown, NAME_BYTES)));
         }
-        check_names("block", blocks.iter().map(|block| &block.name))?;
+        let rails = manifest.rails.iter().map(|rail| &rail.name);
+        check_names("block", blocks.iter().map(|block| &block.name).chain(rails))?;
         check_names("attachment", attachments.iter().map(|attachment| &attachment.name))?;
         check_names("command", commands)?;
         check_blocks("inside Part", insides.iter().map(|inside| &inside.block))?;
@@ -58,7 +62,7 @@ impl Declared {
         let blocks = blocks.iter().map(|spec| Block::new(name, spec, &mut states_left));
         let attachments = attachments.iter().map(|spec| AttachmentKind {
             name: spec.name.clone(),
-            key: Key::new(&format!("{name}:{}", spec.name)).expect("both names have been checked"),
+            key: own_key(&manifest, &spec.name),
             required: spec.required,
             shown: spec.shown,
         });
@@ -66,6 +70,8 @@ impl Declared {
             name: name.as_str().into(),
             blocks: blocks.collect::<Result<_, _>>()?,
             attachments: attachments.collect(),
+            carts: super::rails::carts(&manifest)?,
+            rails: super::rails::rails(&manifest)?,
             manifest,
         })
     }
@@ -79,6 +85,11 @@ impl Declared {
         with_parts
             .try_for_each(|(part, block)| block.ask_for_turns(|state, turn| ask(part, state, turn)))
     }
+}
+
+/// Both names must have been checked.
+pub(super) fn own_key(manifest: &Manifest, name: &str) -> Key {
+    Key::new(&format!("{}:{name}", manifest.name)).expect("two short names make a key")
 }
 
 pub(crate) fn capability(shape: ShapeCapability) -> Capability {

@@ -199,7 +199,7 @@ impl Call<'_> {
         match holder {
             api::Holder::Structure(structure) => Ok(Bearer::Carrier(structure.to_engine())),
             api::Holder::Block(block) => self.target(block).map(Bearer::Block),
-            api::Holder::Entity(_) => Err(invalid("an entity has no attachments")),
+            _ => Err(invalid("only blocks and structures have attachments")),
         }
     }
 }

@@ -6,7 +6,7 @@ use keel_mod_api::{
     wire::Calls,
 };
 use keel_server::{
-    Assembly, Caller, CarrierId, Refusal, Selection, Spoils,
+    Assembly, Caller, CarrierId, CartOrder, NewCart, Refusal, Selection, Spoils,
     adapters::{Fluid, LevelError, Stack},
     docking_step,
     model::{Attachment, Bytes, Cell, Pose, Rotation, Step},
@@ -16,6 +16,7 @@ use super::{
     Effect,
     call::{Call, level},
     goods::fluid,
+    rails::{cart_ref, side},
 };
 use crate::{
     convert::{self, ToEngine, ToMod},
@@ -352,6 +353,30 @@ impl Calls for Call<'_> {
         most: u64,
     ) -> Result<u64> {
         self.shift(goods, [source, target], most)
+    }
+
+    fn cart_now(&mut self, cart: api::CartRef) -> Result<api::rails::Cart> {
+        self.cart(cart)
+    }
+
+    fn set_cart_speed(&mut self, cart: api::CartRef, speed: f64) -> Result<()> {
+        self.cost += QUERY_FUEL;
+        self.request(|it, host, caller| {
+            it.order_cart(host, caller, cart.to_engine(), CartOrder::Speed(speed))
+        })
+    }
+
+    fn add_cart(
+        &mut self,
+        level: api::LevelRef,
+        rail: api::Position,
+        kind: &str,
+        facing: api::Direction,
+    ) -> Result<api::CartRef> {
+        let facing = side(facing).ok_or_else(|| invalid("a cart cannot face up or down"))?;
+        let new = NewCart::new(self.dimension(level)?, position(rail)?, key(kind)?, facing);
+        self.cost += QUERY_FUEL;
+        self.request(|server, host, caller| server.add_cart(host, caller, &new)).map(cart_ref)
     }
 
     fn tell(&mut self, player: api::EntityRef, text: &str) -> Result<()> {

@@ -38,6 +38,7 @@ impl Call<'_> {
                 return Err(invalid("a structure's items are in its cells"));
             }
             api::Holder::Entity(entity) => Endpoint::Inventory(Holder::Player(entity.to_engine())),
+            api::Holder::Cart(cart) => Endpoint::Cart(cart.to_engine(), Reach::All),
             api::Holder::Block(block) => match self.target(block)? {
                 Target::Cell(cell) => Endpoint::Cell(cell, Reach::All),
                 Target::Block(block) => Endpoint::Block(block, Reach::All),

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// A mod that has no fuel left to hear of events loses the oldest beyond these.
-const MOST_UNHEARD: usize = 1 << 16;
+pub(super) const MOST_UNHEARD: usize = 1 << 16;
 
 impl ServerMods {
     /// Renews each mod's fuel, tells it what has happened, and asks motion Parts for the steps of
@@ -32,6 +32,7 @@ impl ServerMods {
         self.soundings.iter().for_each(|soundings| locked(soundings).next_tick());
         let (game, agenda) = (&mut Game { server, host }, &mut *locked(&self.agenda));
         self.tell_lives(game, agenda);
+        self.tell_passages(game);
         self.list_tended(game, agenda);
         for cells in agenda.tended.chunk_by(|a, b| a.cell.carrier == b.cell.carrier) {
             let id = cells[0].cell.carrier;

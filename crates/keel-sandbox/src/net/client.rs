@@ -86,7 +86,7 @@ impl Client {
         config.features.extend(mods.packages().iter().map(|package| package.rules()));
         let mut carriers = tracking::Client::new(config)?;
         carriers.post(&wire::encode(&Call::Hello { name: name.clone(), secret }))?;
-        let mut world = World::new(carriers, table, terrain_bytes);
+        let mut world = World::new(carriers, table, mods.clone(), terrain_bytes);
         let mut inside = Inside::new(&world.catalog, HostSide::Client);
         Ok(Self {
             mods: mods::start(&mods, &mut world, &mut inside)?,

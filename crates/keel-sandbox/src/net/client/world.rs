@@ -8,6 +8,7 @@ use std::{
 };
 
 use keel_builds::BlockTable;
+use keel_mod_host::ModSet;
 use keel_model::{Uuid, Vec3, centre};
 use keel_server::{
     CarrierId, Content, Stage, World as _, WorldBlock,
@@ -50,11 +51,16 @@ pub(super) struct Shapes {
 }
 
 impl World {
-    pub fn new(carriers: tracking::Client, table: BlockTable, most_bytes: usize) -> Self {
+    pub fn new(
+        carriers: tracking::Client,
+        table: BlockTable,
+        mods: ModSet,
+        most_bytes: usize,
+    ) -> Self {
         Self {
             carriers,
             terrain: Dimension::new(&DimensionOptions::new(Void), table.clone()),
-            catalog: Catalog::new(&Options::with_table(Void, table)),
+            catalog: Catalog::new(&Options { mods, ..Options::with_table(Void, table) }),
             dimension: None,
             shapes: BTreeMap::new(),
             faulty: BTreeSet::new(),
