@@ -3,6 +3,7 @@
 mod build_file;
 mod convert;
 mod inspect;
+mod mods;
 mod output;
 mod play;
 mod probe;

@@ -1,5 +1,6 @@
 //! `keel serve`: a dedicated server of a saved world.
 
+mod blocks;
 mod console;
 mod helms;
 mod listings;
@@ -9,6 +10,7 @@ pub(crate) mod register;
 mod settings;
 mod station;
 mod values;
+mod watches;
 
 use std::{
     net::SocketAddr,
@@ -21,14 +23,16 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use keel_mod_host::ModSet;
 use keel_model::Uuid;
 use keel_sandbox::{
-    Sandbox,
+    Options, Sandbox,
     net::{Hub, Mode, Service},
 };
 use keel_store::Folder;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::mods;
 use log::Log;
 use register::{Register, Terrain};
 use settings::Settings;
@@ -53,35 +57,43 @@ pub(crate) struct Args {
     /// A player who may do anything; may be repeated
     #[arg(long = "op", value_name = "UUID")]
     operators: Vec<Uuid>,
-    /// Print the settings that would be used, and start nothing
+    #[command(flatten)]
+    mods: mods::Flags,
+    /// Print the settings that would be used, check the mods, and start nothing
     #[arg(long)]
     check: bool,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let settings = Settings::gather(args)?;
+    let mods = settings.mods.load()?;
     if args.check {
+        mods.notes.iter().for_each(|note| eprintln!("{note}"));
         return settings.print();
     }
     let is_interrupted = Arc::<AtomicBool>::default();
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, is_interrupted.clone())?;
     }
-    let (sandbox, register) =
-        open(&settings).with_context(|| format!("cannot open the world {:?}", settings.world))?;
+    let (sandbox, register) = open(&settings, &mods.set)
+        .with_context(|| format!("cannot open the world {:?}", settings.world))?;
+    let (stranded, mod_commands) = (mods::stranded(&sandbox), sandbox.mods().commands());
     let mut options = settings.hub_options();
     options.operators.extend(register.operators.iter().map(|it| it.0));
     let address = settings.address.0;
     let (mut service, _) = Service::start(Hub::new(sandbox, options)?, Mode::Dedicated(address))
         .with_context(|| format!("cannot listen on {address}"))?;
 
-    let (log, orders) = (Log::start()?, console::listen()?);
+    let (log, orders) = (Log::start()?, console::listen(mod_commands)?);
     log.say(format!("listening on {}", service.address().unwrap_or(address)));
     if !address.ip().is_loopback() {
         log.say("other machines can join, and the traffic is not encrypted");
     }
+    log.say_all(mods.notes);
+    // The server reports each as it fails to load.
+    stranded.into_iter().for_each(|(id, _)| service.hub.sandbox.server.wake(id));
     log.say(format!("serving {:?}; type `help` for the commands", settings.world));
-    let mut station = Station::new(&log, &settings, register);
+    let mut station = Station::new(&log, &settings, register, mods.set);
     service.run(|service, round| {
         station.follow(service, round);
         orders
@@ -100,10 +112,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn open(settings: &Settings) -> Result<(Sandbox, Register)> {
+fn open(settings: &Settings, mods: &ModSet) -> Result<(Sandbox, Register)> {
     let folder = Folder::new(&settings.world)?;
     let register = Register::read(settings)?;
-    let sandbox = Sandbox::open(Arc::new(folder), settings.sandbox_options(&register))?;
+    let options = Options { mods: mods.clone(), ..settings.sandbox_options(&register) };
+    let sandbox = Sandbox::open(Arc::new(folder), options)?;
     // Only now is the folder locked against another server.
     register.write(&settings.world)?;
     Ok((sandbox, register))

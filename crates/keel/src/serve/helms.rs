@@ -111,7 +111,7 @@ impl Helm {
 }
 
 /// A carrier's number is its generation, which no other in the world has.
-fn find(server: &Server, name: &str) -> Result<CarrierId> {
+pub(super) fn find(server: &Server, name: &str) -> Result<CarrierId> {
     let is_meant =
         |id: &CarrierId| name.parse() == Ok(id.generation) || name.parse() == Ok(id.uuid);
     server

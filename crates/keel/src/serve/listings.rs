@@ -2,6 +2,7 @@
 
 use std::{cmp::Reverse, time::Duration};
 
+use keel_mod_host::{ServerMods, Standing};
 use keel_model::{Pose, Uuid, Vec3};
 use keel_sandbox::net::{Hub, TICK};
 use keel_server::{Cost, Server, Status};
@@ -71,6 +72,16 @@ pub(super) fn carriers(server: &Server) -> Vec<String> {
     let set_aside =
         set_aside.filter(|&it| matches!(server.status(it), Some(Status::Quarantined(_))));
     lines.extend(set_aside.map(|uuid| format!("  {}", quarantined(server, uuid))));
+    lines
+}
+
+pub(super) fn mods(mods: &ServerMods) -> Vec<String> {
+    let standings = mods.standings();
+    let mut lines = vec![format!("mods: {}", standings.len())];
+    for Standing { name, callbacks, fuel, disabled } in standings {
+        let disabled = if disabled.is_empty() { "none".into() } else { disabled.join(", ") };
+        lines.push(format!("  {name}: {callbacks} callbacks, {fuel} fuel; disabled: {disabled}"));
+    }
     lines
 }
 

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use keel_mod_host::Limits as ModLimits;
 use keel_model::Limits;
 use keel_residency::Quotas;
 use keel_sandbox::{
@@ -21,6 +22,7 @@ use super::{
     register::{Register, Terrain},
     values::{Address, Amount, Coordinate, Count, PlayerId, read_toml},
 };
+use crate::mods::{self, Grant};
 
 const CAPS: Limits = Limits::HARD_CAPS;
 
@@ -40,6 +42,45 @@ pub(super) struct Settings {
     network: Network,
     limits: CarrierLimits,
     quotas: ChunkQuotas,
+    pub mods: Mods,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub(super) struct Mods {
+    files: Vec<PathBuf>,
+    grants: Vec<Grant>,
+    fuel_per_call: Count<100_000, MOST_FUEL>,
+    fuel_per_tick: Count<100_000, MOST_FUEL>,
+    memory_bytes: Count<{ 1 << 20 }, { 1 << 30 }>,
+}
+
+/// About a second of a mod's work.
+const MOST_FUEL: usize = 4_000_000_000;
+
+impl Default for Mods {
+    fn default() -> Self {
+        let ModLimits { fuel_per_call, fuel_per_tick, memory_bytes, .. } = ModLimits::DEFAULT;
+        Self {
+            files: Vec::new(),
+            grants: Vec::new(),
+            fuel_per_call: Count(fuel_per_call as usize),
+            fuel_per_tick: Count(fuel_per_tick as usize),
+            memory_bytes: Count(memory_bytes),
+        }
+    }
+}
+
+impl Mods {
+    pub fn load(&self) -> Result<mods::Loaded> {
+        let limits = ModLimits {
+            fuel_per_call: self.fuel_per_call.0 as u64,
+            fuel_per_tick: self.fuel_per_tick.0 as u64,
+            memory_bytes: self.memory_bytes.0,
+            ..ModLimits::DEFAULT
+        };
+        mods::load(&self.files, &self.grants, limits)
+    }
 }
 
 #[derive(Deserialize, Serialize)]
@@ -126,6 +167,7 @@ impl Default for Settings {
             network: Network::default(),
             limits: CarrierLimits::default(),
             quotas: ChunkQuotas::default(),
+            mods: Mods::default(),
         }
     }
 }
@@ -138,7 +180,10 @@ impl Settings {
         ensure!(!settings.world.as_os_str().is_empty(), "`world` is empty, and must name a folder");
         if let Some(folder) = args.config.as_ref().and_then(|file| file.parent()) {
             settings.world = folder.join(settings.world);
+            settings.mods.files.iter_mut().for_each(|file| *file = folder.join(&*file));
         }
+        settings.mods.files.extend_from_slice(&args.mods.files);
+        settings.mods.grants.extend_from_slice(&args.mods.grants);
         settings.operators.extend(args.operators.iter().copied().map(PlayerId));
         Ok(Self {
             address: args.address.map_or(settings.address, Address),

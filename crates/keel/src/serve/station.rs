@@ -7,18 +7,21 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use keel_mod_host::ModSet;
 use keel_model::Uuid;
 use keel_sandbox::net::{Hub, Member, NetError, Round, Service};
 
 use super::{
+    blocks,
     console::{Command, Order},
-    helms::Helms,
+    helms::{self, Helms},
     listings,
     log::Log,
     placing,
     register::Register,
     settings::Settings,
     values::PlayerId,
+    watches::Watches,
 };
 
 /// `status` looks back so far.
@@ -29,15 +32,17 @@ pub(super) struct Station<'a> {
     log: &'a Log,
     settings: &'a Settings,
     register: Register,
+    mods: ModSet,
+    watches: Watches,
     tick_times: VecDeque<Duration>,
     /// What has gone wrong of late. A failing disk says the same in every tick.
     troubles: BTreeSet<String>,
 }
 
 impl<'a> Station<'a> {
-    pub fn new(log: &'a Log, settings: &'a Settings, register: Register) -> Self {
-        let (helms, tick_times, troubles) = Default::default();
-        Self { helms, log, settings, register, tick_times, troubles }
+    pub fn new(log: &'a Log, settings: &'a Settings, register: Register, mods: ModSet) -> Self {
+        let (helms, watches, tick_times, troubles) = Default::default();
+        Self { helms, log, settings, register, mods, watches, tick_times, troubles }
     }
 
     pub fn follow(&mut self, service: &Service, Round { report, joined, ended, .. }: Round) {
@@ -55,6 +60,7 @@ impl<'a> Station<'a> {
             }
         }
         let sandbox = &service.hub.sandbox;
+        sandbox.mods().take_log().iter().for_each(|line| self.log.say(line.to_string()));
         let mut troubles = Vec::from_iter(sandbox.faults().iter().map(|it| it.to_string()));
         match report {
             Err(error) => troubles.push(error.to_string()),
@@ -97,7 +103,28 @@ impl<'a> Station<'a> {
         let line = match command {
             Command::Players => return Ok(listings::players(hub)),
             Command::Carriers => return Ok(listings::carriers(&hub.sandbox.server)),
-            Command::Put(put) => return placing::put(&mut hub.sandbox, &put),
+            Command::Put(put) => return placing::put(&mut hub.sandbox, &self.watches, &put),
+            Command::Assemble { corners } => {
+                placing::assemble(&mut hub.sandbox, &self.watches, &corners)?
+            }
+            Command::Block { at, state } => {
+                if let Some(state) = state {
+                    blocks::set(&mut hub.sandbox, &self.mods, at.block(), &state)?;
+                }
+                return blocks::read(&mut hub.sandbox, at.block());
+            }
+            Command::Watch(at) => self.watches.start(&mut hub.sandbox, at.block())?,
+            Command::Unwatch => self.watches.end_all(&mut hub.sandbox)?,
+            Command::Spawn { at, .. } => blocks::spawn_mob(&mut hub.sandbox, at.block())?,
+            Command::Mods => return Ok(listings::mods(hub.sandbox.mods())),
+            Command::Attachments { carrier } => {
+                let id = helms::find(&hub.sandbox.server, &carrier)?;
+                return Ok(blocks::attachments(&mut hub.sandbox, id)?);
+            }
+            Command::OfMod(name, words) => {
+                let words = Vec::from_iter(words.iter().map(String::as_str));
+                return Ok(hub.sandbox.mod_command(&name, &words)?);
+            }
             Command::Status => listings::status(hub, self.tick_times.iter().copied().collect()),
             // A server that cannot save goes on, so that the operator can mend the disk.
             Command::Save | Command::Stop => {
