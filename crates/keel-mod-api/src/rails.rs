@@ -82,7 +82,8 @@ impl CartRef {
         Items(Holder::Cart(self))
     }
 
-    /// Has its train go at this speed, which is negative for back first.
+    /// Has its train go at this speed, which is negative for back first, once the callback's writes
+    /// stand. It may be up to the game's top speed, which is 10 by default.
     pub fn set_speed(self, host: &mut ServerHost, speed: f64) -> Result<()> {
         host.call(|calls| calls.set_cart_speed(self, speed))
     }

@@ -44,6 +44,19 @@ impl Server {
         self.edit_saving(host, caller, target, Saving::WithTransfers, work)
     }
 
+    /// As [`edit`](Self::edit), for work that stays aboard one carrier. It is saved in due course,
+    /// as a machine's is. If anything changes hands after all, [link](keel_store::Store::link) the
+    /// carrier.
+    pub fn work_aboard<T>(
+        &mut self,
+        host: &mut dyn Host,
+        caller: Caller,
+        cell: CellId,
+        work: impl FnOnce(&mut Level, BlockPos) -> Result<T, LevelError>,
+    ) -> Result<T, Refusal> {
+        self.edit_saving(host, caller, &cell.into(), Saving::InDueCourse, work)
+    }
+
     pub(crate) fn edit_saving<T>(
         &mut self,
         host: &mut dyn Host,

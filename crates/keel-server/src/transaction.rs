@@ -172,6 +172,12 @@ impl Server {
         }
     }
 
+    /// Refuses as a tick would now, for a host that has work to do before one.
+    pub fn check_no_savepoint(&mut self, host: &mut dyn Host) -> Result<(), Refusal> {
+        self.roll_back_dropped(host);
+        self.log.check_closed()
+    }
+
     /// Runs an outside effect of the host's own at the root commit, or never if the open savepoint
     /// is rolled back. With none open, it runs at once.
     pub fn after_commit(&mut self, effect: impl FnOnce() + Send + Sync + 'static) {

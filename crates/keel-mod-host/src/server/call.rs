@@ -1,7 +1,10 @@
 //! One callback on the server: decide, fire, revalidate, apply.
 
 use keel_mod_api::{self as api, RefusalKind, wire::Calls};
-use keel_server::{Bearer, BlockId, Caller, Savepoint, Server, Target, store::Holder, voxel::Key};
+use keel_server::{
+    Bearer, BlockId, Caller, CartOrder, Savepoint, Server, Target, model::Uuid, store::Holder,
+    voxel::Key,
+};
 use keel_terrain::Reader;
 
 use super::{Effect, ModHost, ServerMods};
@@ -42,8 +45,10 @@ pub(super) struct Call<'a> {
 #[derive(Default)]
 pub(super) struct Traces {
     savepoint: Option<Savepoint>,
-    /// Those whose attachments it has written.
-    annotated: Vec<Holder>,
+    /// Those that it has written without linking them.
+    written: Vec<Holder>,
+    /// Carts and their new speeds. In a savepoint, an order would cost a copy of all the rails.
+    pub speeds: Vec<(Uuid, f64)>,
     has_transferred: bool,
     effects: usize,
     pub reader: Option<Reader>,
@@ -123,11 +128,15 @@ impl Call<'_> {
         if !stands {
             return self.server.roll_back(self.host, savepoint);
         }
-        // An attachment may stand for what has left another holder, so both are saved as one.
-        if traces.has_transferred || traces.annotated.len() > 1 {
-            traces.annotated.into_iter().for_each(|holder| self.server.store_mut().link(holder));
+        // What it wrote in one holder may stand for what left another, so all are saved as one.
+        if traces.has_transferred || traces.written.len() > 1 {
+            traces.written.into_iter().for_each(|holder| self.server.store_mut().link(holder));
         }
         self.server.keep(self.host, savepoint);
+        for (cart, speed) in traces.speeds {
+            // Both have been checked, but the callback may have gone on to derail the cart.
+            _ = self.server.order_cart(self.host, self.caller, cart, CartOrder::Speed(speed));
+        }
     }
 
     /// Comes before each write.
@@ -151,23 +160,29 @@ impl Call<'_> {
         Ok(value)
     }
 
-    /// Comes before each write of an attachment.
-    pub fn annotate(&mut self, bearer: &Bearer) -> api::Result<()> {
-        let (annotated, holder) = (&mut self.begin()?.annotated, bearer.holder());
-        if annotated.last() != Some(&holder) {
-            annotated.push(holder);
+    /// Comes before each write that does not link its holder.
+    pub fn begin_in(&mut self, holder: Holder) -> api::Result<()> {
+        let written = &mut self.begin()?.written;
+        if written.last() != Some(&holder) {
+            written.push(holder);
         }
         Ok(())
     }
 
-    pub fn defer(&mut self, effect: Effect) -> api::Result<()> {
+    /// Comes before each thing that is put off until the callback's writes stand.
+    pub fn begin_effect(&mut self) -> api::Result<&mut Traces> {
         let traces = self.begin()?;
         if traces.effects == MOST_EFFECTS {
             return Err(over_limit(format_args!(
-                "a callback may tell or push {MOST_EFFECTS} times"
+                "a callback may tell, push or set a speed {MOST_EFFECTS} times"
             )));
         }
         traces.effects += 1;
+        Ok(traces)
+    }
+
+    pub fn defer(&mut self, effect: Effect) -> api::Result<()> {
+        self.begin_effect()?;
         self.after_commit(effect);
         Ok(())
     }

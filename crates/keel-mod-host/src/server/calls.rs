@@ -6,8 +6,8 @@ use keel_mod_api::{
     wire::Calls,
 };
 use keel_server::{
-    Assembly, Caller, CarrierId, CartOrder, NewCart, Refusal, Selection, Spoils,
-    adapters::{Fluid, LevelError, Stack},
+    Assembly, Caller, CarrierId, NewCart, Refusal, Selection, Spoils,
+    adapters::{Fluid, LevelError, Reach, Stack},
     docking_step,
     model::{Attachment, Bytes, Cell, Pose, Rotation, Step},
 };
@@ -303,7 +303,7 @@ impl Calls for Call<'_> {
                 "the attachments of one holder may have {most} bytes"
             )));
         }
-        self.annotate(&bearer)?;
+        self.begin_in(bearer.holder())?;
         let attachment = Attachment {
             key: kind.key.clone(),
             data: Bytes::copy_from_slice(data),
@@ -314,17 +314,28 @@ impl Calls for Call<'_> {
 
     fn detach(&mut self, holder: api::Holder, name: &str) -> Result<()> {
         let (kind, bearer) = (self.attachment_kind(name)?, self.bearer(holder)?);
-        self.annotate(&bearer)?;
+        self.begin_in(bearer.holder())?;
         self.server.detach(self.host, self.caller, &bearer, &kind.key).map_err(refused)
     }
 
     fn insert_items(&mut self, holder: api::Holder, item: &str, most: u32) -> Result<u32> {
-        let (endpoint, stack) = (self.endpoint(holder)?, Stack::new(key(item)?, most));
+        let stack = Stack::new(key(item)?, most);
+        if let api::Holder::Block(_) = holder {
+            return self.edit(holder, |level, pos| level.insert(pos, Reach::All, &stack));
+        }
+        let endpoint = self.endpoint(holder)?;
         self.request(|server, host, caller| server.insert_items(host, caller, &endpoint, &stack))
     }
 
     fn extract_items(&mut self, holder: api::Holder, item: &str, most: u32) -> Result<u32> {
-        let (endpoint, stack) = (self.endpoint(holder)?, Stack::new(key(item)?, most));
+        let stack = Stack::new(key(item)?, most);
+        if let api::Holder::Block(_) = holder {
+            let taken = self.edit(holder, |it, pos| {
+                it.extract(pos, Reach::All, most, |it| it.merges_with(&stack))
+            });
+            return Ok(taken?.map_or(0, |taken| taken.count));
+        }
+        let endpoint = self.endpoint(holder)?;
         self.request(|server, host, caller| server.extract_items(host, caller, &endpoint, &stack))
     }
 
@@ -360,10 +371,7 @@ impl Calls for Call<'_> {
     }
 
     fn set_cart_speed(&mut self, cart: api::CartRef, speed: f64) -> Result<()> {
-        self.cost += QUERY_FUEL;
-        self.request(|it, host, caller| {
-            it.order_cart(host, caller, cart.to_engine(), CartOrder::Speed(speed))
-        })
+        self.set_speed(cart, speed)
     }
 
     fn add_cart(
@@ -375,7 +383,8 @@ impl Calls for Call<'_> {
     ) -> Result<api::CartRef> {
         let facing = side(facing).ok_or_else(|| invalid("a cart cannot face up or down"))?;
         let new = NewCart::new(self.dimension(level)?, position(rail)?, key(kind)?, facing);
-        self.cost += QUERY_FUEL;
+        // To be able to undo it, the server copies all the rails.
+        self.cost += 100 * QUERY_FUEL;
         self.request(|server, host, caller| server.add_cart(host, caller, &new)).map(cart_ref)
     }
 

@@ -74,8 +74,14 @@ impl Call<'_> {
         work: impl FnOnce(&mut Level, BlockPos) -> Result<T, LevelError>,
     ) -> api::Result<T> {
         self.cost += PAYLOAD_FUEL;
-        let target = self.target(block(holder)?)?;
-        self.request(|server, host, caller| server.edit(host, caller, &target, work))
+        match self.target(block(holder)?)? {
+            Target::Cell(cell) => {
+                self.begin_in(Holder::Carrier(cell.carrier.uuid))?;
+                self.server.work_aboard(self.host, self.caller, cell, work).map_err(refused)
+            }
+            // A double chest may lie in two chunks.
+            target => self.request(|server, host, caller| server.edit(host, caller, &target, work)),
+        }
     }
 
     pub fn shift(

@@ -5,9 +5,9 @@ use std::{collections::VecDeque, sync::Mutex};
 use foldhash::HashMap;
 use keel_mod_api::{self as api, wire::RailEvent};
 use keel_server::{
-    Server,
+    Action, Refusal, Server,
     model::Uuid,
-    rails::{Approach, Event, EventKind, RailKind, Side},
+    rails::{Approach, Event, EventKind, RailError, RailKind, Side},
     voxel::{BlockPos, Key},
 };
 
@@ -21,7 +21,7 @@ use crate::{
     convert::{ToEngine, ToMod},
     guest::{Callback, Missed},
     log::{Quiet, locked},
-    refusals::refused,
+    refusals::{invalid, refused},
     shapes::PartId,
 };
 
@@ -133,6 +133,21 @@ impl ServerMods {
 }
 
 impl Call<'_> {
+    pub fn set_speed(&mut self, cart: api::CartRef, speed: f64) -> api::Result<()> {
+        let (cart, most) = (
+            self.server.cart(cart.to_engine()).map_err(refused)?,
+            self.server.config().rails.max_speed,
+        );
+        if !(-most..=most).contains(&speed) {
+            return Err(invalid(format_args!("a cart's speed must be within ±{most}")));
+        } else if cart.state.rail.is_none() {
+            return Err(refused(RailError::Derailed(cart.id)));
+        } else if !self.host.permits_cart(self.caller, Action::Steer, &cart) {
+            return Err(refused(Refusal::Forbidden(Action::Steer)));
+        }
+        self.begin_effect().map(|traces| traces.speeds.push((cart.id, speed)))
+    }
+
     pub fn cart(&self, cart: api::CartRef) -> api::Result<api::rails::Cart> {
         let cart = self.server.cart(cart.to_engine()).map_err(refused)?;
         Ok(api::rails::Cart {

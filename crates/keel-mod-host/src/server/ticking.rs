@@ -25,7 +25,7 @@ impl ServerMods {
     /// Renews each mod's fuel, tells it what has happened, and asks motion Parts for the steps of
     /// the carriers that nothing drives yet.
     pub fn before_tick(&self, server: &mut Server, host: &mut dyn ModHost) {
-        if self.is_empty() {
+        if self.is_empty() || server.check_no_savepoint(host).is_err() {
             return;
         }
         self.guests.iter().for_each(|guest| guest.next_tick());
