@@ -11,7 +11,7 @@ use keel_voxel::{BlockPos, ShapeKind, StateId, Terrain, Unavailable};
 
 use crate::{
     Actor, Bounds, CarrierId, Content, Hold,
-    actor::{Deck, SURROUNDINGS},
+    actor::{Deck, RIDERS_REACH, SURROUNDINGS},
     inside_blocks::{View, frame},
 };
 
@@ -218,7 +218,7 @@ impl Path<'_> {
         let (stage, content) = (self.stage, self.stage.content());
         let view = |of| View { states: move |pos| stage.state(of, pos), content };
         tick.world(&view(Obstacle::Terrain), shapes, providers)?;
-        let around = self.after.actor.bounds().grown(2.0 * SURROUNDINGS);
+        let around = self.after.actor.bounds().grown(RIDERS_REACH);
         for Sighting { carrier, pose, .. } in &self.after.sightings {
             let before = self.before.sighting(carrier.uuid).map_or(pose, |it| &it.pose);
             let hull = stage.hull(*carrier, ShapeKind::Selection);

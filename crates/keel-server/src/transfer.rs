@@ -4,8 +4,11 @@ use keel_residency::Place;
 use keel_voxel::{Key, ShapeKind};
 
 use crate::{
-    Action, Actor, Caller, CarrierId, Change, Host, Refusal, Server, actor::SURROUNDINGS,
-    bounds::corner, host::world, transaction::Undo,
+    Action, Actor, Caller, CarrierId, Change, Host, Refusal, Server,
+    actor::{RIDERS_REACH, SURROUNDINGS},
+    bounds::corner,
+    host::world,
+    transaction::Undo,
 };
 
 /// A rider is shifted out of its turned carrier by a whole number of these, up to half a block.
@@ -31,7 +34,7 @@ impl Server {
             let vessel = server.active(host, caller, Action::Steer, id)?;
             let (source, from) = (vessel.dimension().clone(), *vessel.carrier.pose());
             let (mut near, mut room) = (Vec::new(), vessel.extent.placed(&pose));
-            let surroundings = vessel.bounds().grown(2.0 * SURROUNDINGS);
+            let surroundings = vessel.bounds().grown(RIDERS_REACH);
             world(host, &source)?.actors(surroundings, &mut |actor| near.push(*actor));
             near.sort_unstable_by_key(|actor| actor.id);
             let hull = vessel.body(ShapeKind::Collision, content).hull.clone();

@@ -1,5 +1,6 @@
 //! Times Keel beside its peers, on one thread and in one run.
 
+mod chart;
 mod codec;
 mod contact;
 mod draw;
@@ -45,6 +46,9 @@ struct Args {
     /// Sweep with AVX2 even if the CPU has AVX-512
     #[arg(long)]
     avx2: bool,
+    /// Draw the ratios of the last build as an SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Print one JSON object for each case
     #[arg(long)]
     json: bool,

@@ -34,9 +34,9 @@ pub(super) struct Row {
 
 #[derive(Serialize)]
 pub(super) struct Peer {
-    peer: &'static str,
+    pub peer: &'static str,
     peer_ns: f64,
-    ratio: f64,
+    pub ratio: f64,
 }
 
 /// How many answers the oracle was given, and how many of each side's it rejected.
@@ -112,6 +112,9 @@ impl<'a> Report<'a> {
         if !self.args.json && logs.len() == HEADLINE.len() {
             let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
             writeln!(std::io::stdout(), "geometric mean of {}: {mean:.1}×", HEADLINE.join(", "))?;
+        }
+        if let Some(path) = &self.args.chart {
+            std::fs::write(path, crate::chart::draw(&self.rows)?)?;
         }
         for Row { case, verdict, keel_allocations, .. } in &self.rows {
             ensure!(
