@@ -98,8 +98,11 @@ impl Rails {
     pub fn set_overhang(&mut self, cart: Uuid, blocks: f64) -> Result<(), RailError> {
         in_range("an overhang", blocks, 0.5, MAX_OVERHANG)?;
         let id = self.train_of(cart)?;
+        let car = self.trains[id].index_of(cart);
+        if self.trains[id].cars[car].overhang == length(blocks) {
+            return Ok(());
+        }
         let mut train = self.draft(id);
-        let car = train.index_of(cart);
         train.cars[car].overhang = length(blocks);
         self.cover(&mut train);
         if !self.has_room(&train, &[id]) {

@@ -128,17 +128,10 @@ impl Rails {
 
     /// Parts two carts that are coupled to each other. Both halves keep their speed and pace.
     pub fn uncouple(&mut self, cart: Uuid, other: Uuid) -> Result<(), RailError> {
-        let id = self.train_of(cart)?;
-        if self.train_of(other)? != id {
-            return Err(RailError::NotCoupled);
-        }
-        let [first, second] = [cart, other].map(|cart| self.trains[id].index_of(cart));
-        if first.abs_diff(second) != 1 {
-            return Err(RailError::NotCoupled);
-        }
+        let (id, link) = (self.train_of(cart)?, self.link(cart, other)?);
         let train = self.remove_train(id);
         self.report(cart, EventKind::Uncoupled(other));
-        let (rear, front) = train.cars.split_at(first.max(second));
+        let (rear, front) = train.cars.split_at(link + 1);
         self.add_part(&train, rear);
         self.add_part(&train, front);
         Ok(())
@@ -225,6 +218,6 @@ fn join(mut rear: Train, front: &Train) -> Option<Train> {
     Some(rear)
 }
 
-fn checked_spacing(blocks: f64) -> Result<Length, RailError> {
+pub fn checked_spacing(blocks: f64) -> Result<Length, RailError> {
     in_range("a spacing", blocks, 1.0, MAX_SPACING).map(|()| length(blocks))
 }

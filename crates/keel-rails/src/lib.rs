@@ -46,6 +46,7 @@ mod edits;
 mod error;
 mod events;
 mod hook;
+mod links;
 mod motion;
 mod query;
 mod rail;

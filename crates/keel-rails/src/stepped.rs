@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use keel_model::Uuid;
+use keel_voxel::BlockPos;
 
 use crate::{
     Place, RailError, RailHook, Rails,
     error::in_range,
     rails::{claim, release},
+    relay::rails_under,
     routes::usual_way,
     track::End,
-    train::{Goal, TrainId},
-    units::{Length, Nanos, blocks, length, nanos_of},
+    train::{Goal, Train, TrainId},
+    units::{BLOCK, Length, Nanos, blocks, length, nanos_of},
 };
 
 /// The longest step.
@@ -86,9 +88,51 @@ impl Rails {
         distance: f64,
         hook: &mut dyn RailHook,
     ) -> Result<Vec<(Uuid, Place)>, RailError> {
+        let mut train = self.scout(cart, distance, 0, hook)?;
+        train.shift(length(distance).min(train.head().end() - train.lead().at));
+        let places = train
+            .cars
+            .iter()
+            .rev()
+            .map(|car| (car.cart, train.place(&self.track, car.at, car.backwards)));
+        Ok(places.collect())
+    }
+
+    /// The rails that a train would be on, or touch with its nose, while it went `distance` as in
+    /// [`preview`](Self::preview). Stepped trains that have none in common can be committed in any
+    /// order, and each still goes as its [`stride`](Self::stride) said.
+    pub fn footprint(
+        &mut self,
+        cart: Uuid,
+        distance: f64,
+        hook: &mut dyn RailHook,
+    ) -> Result<Vec<BlockPos>, RailError> {
+        const TOUCH: Length = BLOCK >> 10;
+        let mut train = self.scout(cart, distance, TOUCH, hook)?;
+        let lead = train.cars.len() - 1;
+        train.cars[lead].overhang += length(distance) + TOUCH;
+        Ok(rails_under(&train, &self.track).0.iter().map(|passage| passage.pos).collect())
+    }
+
+    /// Whether [`commit`](Self::commit) has nothing to do for a cart's train, as that is dormant, or
+    /// is stepped, at rest and without fuel.
+    pub fn is_idle(&self, cart: Uuid) -> bool {
+        self.train_of(cart)
+            .map(|id| &self.trains[id])
+            .is_ok_and(|train| train.dormant || (train.pace == Pace::Stepped && train.is_spent()))
+    }
+
+    /// A draft of a train whose path reaches `distance` and `more` beyond its nose, if it can.
+    fn scout(
+        &mut self,
+        cart: Uuid,
+        distance: f64,
+        more: Length,
+        hook: &mut dyn RailHook,
+    ) -> Result<Train, RailError> {
         in_range("a distance", distance, 0.0, 1000.0)?;
         let mut train = self.draft(self.train_of(cart)?);
-        let distance = length(distance);
+        let distance = length(distance) + more;
         while train.head().end() < train.nose() + distance
             && matches!(train.head().beyond(&self.track), End::Rail(..))
         {
@@ -97,13 +141,7 @@ impl Rails {
             let Some(piece) = chosen.or_else(usual) else { break };
             train.push(piece);
         }
-        train.shift(distance.min(train.head().end() - train.lead().at));
-        let places = train
-            .cars
-            .iter()
-            .rev()
-            .map(|car| (car.cart, train.place(&self.track, car.at, car.backwards)));
-        Ok(places.collect())
+        Ok(train)
     }
 
     /// Moves a stepped train as its [`stride`](Self::stride) says, but at most `distance`, and
@@ -121,8 +159,7 @@ impl Rails {
     ) -> Result<Stride, RailError> {
         in_range("a distance", distance, 0.0, f64::INFINITY)?;
         let id = self.stepped(cart, elapsed)?;
-        let train = &self.trains[id];
-        if !train.plan.rolling && train.cars.iter().all(|car| car.fuel == 0) {
+        if self.trains[id].is_spent() {
             return Ok(Stride { distance: 0.0, obstacle: None });
         }
         self.catch_up(id);
@@ -202,5 +239,11 @@ impl Rails {
         others
             .filter_map(|other| Some((train.ahead(other, self.now)?.gap.max(0), other.lead().cart)))
             .min()
+    }
+}
+
+impl Train {
+    fn is_spent(&self) -> bool {
+        !self.plan.rolling && self.cars.iter().all(|car| car.fuel == 0)
     }
 }

@@ -1,6 +1,7 @@
 //! Rail blocks, and the carts that run on them.
 
 mod blocks;
+mod carriages;
 mod carts;
 mod detectors;
 mod entities;

@@ -4,7 +4,10 @@ use keel_model::{Attachment, Site};
 use keel_store::Holder;
 use keel_voxel::Key;
 
-use crate::{Action, Caller, CarrierId, Host, Refusal, Server, Target, transaction::Saving};
+use crate::{
+    Action, Caller, CarriageError, CarrierId, Host, Refusal, Server, Target, carriage::SEAT,
+    transaction::Saving,
+};
 
 /// What an attachment is on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +73,7 @@ impl Server {
                     None => level.detach(pos, key),
                 })
             }
+            Bearer::Carrier(_) if key.as_str() == SEAT => Err(CarriageError::Reserved.into()),
             &Bearer::Carrier(id) => self.transaction(host, |server, host| {
                 let old = server.active(host, caller, Action::Use, id)?.carrier.attachments();
                 if old.iter().find(|old| old.key == *key) == new.as_ref() {

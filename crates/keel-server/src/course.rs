@@ -9,6 +9,7 @@ use keel_inside::{Contact, Providers, Shapes, Tick};
 use keel_model::{Pose, Step, Uuid, Vec3};
 use keel_voxel::{BlockPos, ShapeKind, StateId, Terrain, Unavailable};
 
+pub(crate) use self::riding::Span;
 use crate::{
     Actor, Bounds, CarrierId, Content, Hold,
     actor::{Deck, RIDERS_REACH, SURROUNDINGS},

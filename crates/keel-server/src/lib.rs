@@ -14,6 +14,7 @@
 //! | End it as items | [`Server::dismantle`], [`Server::destroy`] |
 //! | Reach what blocks hold | [`Server::move_items`], [`Server::view`], [`Server::edit`] |
 //! | Lay track, and run carts on it | [`Server::lay_rail`], [`Server::add_cart`], [`Server::order_cart`], [`Server::board_cart`], [`Server::cart`] |
+//! | Put a carrier on carts | [`Server::mount`], [`Server::unmount`], [`Server::carriage`] |
 //! | Let a remote player move, and check its moves and hits | [`Server::pilot`], [`Server::replay`], [`Server::validate_seen`] |
 //! | Learn what to tell clients | [`Server::keep_changes`], [`Server::take_changes`] |
 //! | Make several changes as one | [`Server::transaction`] |
@@ -28,6 +29,7 @@ mod attachments;
 mod berths;
 mod bounds;
 mod breaking;
+mod carriage;
 mod config;
 mod content;
 mod convoy;
@@ -75,6 +77,7 @@ pub use assembly::Assembly;
 pub use attachments::Bearer;
 pub use bounds::Bounds;
 pub use breaking::Spoils;
+pub use carriage::{Carriage, CarriageError};
 pub use config::Config;
 pub use content::{BlockTraits, Content};
 pub use course::{Controls, Course, Feel, Misstep, Path, Sighting, Stage};

@@ -7,7 +7,9 @@ use keel_model::{Carrier, CarrierError, Pose};
 use keel_voxel::{ChunkPos, Key, ShapeKind, Unavailable, WORLD_BORDER};
 
 use crate::{
-    Content, End, Host, Motion, Server, TickReport, World, convoy,
+    Content, End, Host, Motion, Server, TickReport, World,
+    carriage::Ties,
+    convoy,
     lanes::Workshop,
     riders::Round,
     solver::{Member, Solver, Stop, scaled},
@@ -26,17 +28,19 @@ impl Server {
     pub(crate) fn move_carriers(
         &mut self,
         host: &mut dyn Host,
-        content: &dyn Content,
         dimension: &Key,
         mut entrants: Vec<Entrant>,
+        mut ties: Ties,
         quota: Work,
         report: &mut TickReport,
     ) {
         let _span = tracing::debug_span!("motion", %dimension, movers = entrants.len()).entered();
+        let content = &*host.content();
         let Some(world) = host.world_mut(dimension) else { return };
         let mut outlooks = self.survey(world, content, dimension, &mut entrants);
-        let (endings, pairs) =
-            self.solve(world, content, dimension, &entrants, &mut outlooks, quota);
+        let (mut endings, pairs) =
+            self.solve(world, content, dimension, &entrants, (&mut outlooks, &mut ties), quota);
+        ties.conclude(|mover, end| endings[mover].stop.end = end);
         report.counters.pairs += pairs;
 
         report.motions.reserve(endings.len());
@@ -77,7 +81,7 @@ impl Server {
         content: &dyn Content,
         dimension: &Key,
         entrants: &[Entrant],
-        outlooks: &mut [Outlook],
+        (outlooks, ties): (&mut [Outlook], &mut Ties),
         quota: Work,
     ) -> (Vec<Ending>, usize) {
         let around = &Vec::from_iter(outlooks.iter_mut().map(|it| mem::take(&mut it.around)));
@@ -90,9 +94,11 @@ impl Server {
                 body: vessel.body(ShapeKind::Collision, content).stepping(entrant.step),
                 neighbours: around.filter(|&it| entrants[it].reach.meets(&entrant.reach)).collect(),
                 ticks_deferred: vessel.ticks_deferred,
+                is_owed: false,
             }
         });
         let mut members = Vec::from_iter(members);
+        ties.owed().for_each(|mover| members[mover].is_owed = true);
         let pairs = members.iter().map(|it| it.neighbours.len()).sum::<usize>();
         let mut convoys = separate_convoys(&mut members, movers);
 
@@ -118,7 +124,7 @@ impl Server {
                 }
             }
             broken.iter().for_each(|&pair| solver.introduce(pair, shop));
-            if ends.len() < movers || !broken.is_empty() {
+            if ends.len() < movers || !broken.is_empty() || !ties.hold(&stops, &mut solver) {
                 continue;
             }
 

@@ -16,12 +16,13 @@ use keel_model::{Bytes, Uuid};
 use keel_rails::{Catalog, Rail, RailError, Rails};
 use keel_voxel::{Key, StateId};
 
+pub(crate) use self::running::Steering;
 pub use self::{
     cart::{Cart, NewCart},
     following::BlockEdits,
     orders::CartOrder,
 };
-use crate::{Refusal, Server, transaction::Undo};
+use crate::{Refusal, Server, carriage::Roster, transaction::Undo};
 
 /// What the game knows of rails and carts: see [`Content::rails`](crate::Content::rails).
 pub trait RailContent {
@@ -46,6 +47,7 @@ pub(crate) struct Railways(pub BTreeMap<Key, Railway>);
 #[derive(Clone)]
 pub(crate) struct Railway {
     pub rails: Rails,
+    pub roster: Roster,
     /// The cart of each rider.
     riders: BTreeMap<Uuid, Uuid>,
     /// It must be in the next commit.
@@ -66,7 +68,11 @@ impl Railway {
     fn new(rails: Rails) -> Self {
         let rider = |cart| Some((rails.record(cart)?.rider()?, cart));
         let riders = rails.carts().into_iter().filter_map(rider).collect();
-        Self { riders, is_linked: false, unsaved_since: None, saved_clock: rails.now(), rails }
+        let (roster, saved_clock) = (Roster::of(&rails), rails.now());
+        let mut railway =
+            Self { rails, roster, riders, is_linked: false, unsaved_since: None, saved_clock };
+        railway.review_carriages();
+        railway
     }
 
     /// Empties a cart's seat.

@@ -6,7 +6,7 @@ use keel_residency::Pause;
 use keel_store::Holder;
 use keel_voxel::{BlockPos, Key, Unavailable};
 
-use crate::Action;
+use crate::{Action, CarriageError};
 
 /// Why a request was refused. A refusal changes nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -110,6 +110,9 @@ pub enum Refusal {
     /// The rails refused, as for a cart that no longer exists.
     #[error(transparent)]
     Rails(#[from] RailError),
+    /// The request does not suit a carriage or its bogies.
+    #[error(transparent)]
+    Carriage(#[from] CarriageError),
     /// Savepoints are nested [`Savepoint::MAX_DEPTH`](crate::Savepoint::MAX_DEPTH) deep.
     #[error("too many savepoints are open")]
     TooDeep,

@@ -95,4 +95,6 @@ pub enum End {
     Deferred,
     /// It would have ended beyond the world border.
     Refused(CarrierError),
+    /// It is a carriage, and went no further than this other one of its train.
+    Coupled(CarrierId),
 }

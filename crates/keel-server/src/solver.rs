@@ -23,6 +23,8 @@ pub(crate) struct Member<'a> {
     /// The members that it could touch.
     pub neighbours: Vec<usize>,
     pub ticks_deferred: u32,
+    /// It is swept even if the quota is spent.
+    pub is_owed: bool,
 }
 
 /// Where a member stops, as far as is known.
@@ -70,16 +72,17 @@ impl<'a> Solver<'a> {
                 Work { boxes: quota.boxes / lanes, iterations: quota.iterations / lanes };
             let mut order = Vec::from_iter(first..first + attempts.len());
             order.sort_by_key(|&index| Reverse(members[index].ticks_deferred));
-            let mut bodies = Vec::new();
+            let (mut bodies, mut may_go_on) = (Vec::new(), true);
             for index in order {
-                let Member { body, neighbours, .. } = &members[index];
+                let Member { body, neighbours, is_owed, .. } = &members[index];
+                if !may_go_on && !is_owed {
+                    continue;
+                }
                 bodies.clear();
                 bodies.extend(neighbours.iter().map(|&other| members[other].body));
                 let stop = sweep(collider, terrain, body, &bodies, 0.0);
                 attempts[index - first] = Attempt { stop, spent: collider.spent() };
-                if !spend(&mut left, collider.spent()) {
-                    break;
-                }
+                may_go_on = spend(&mut left, collider.spent());
             }
         });
         Self { members, attempts, caps: vec![Stop::CLEAR; movers], allowance: quota }

@@ -8,7 +8,7 @@ use keel_voxel::{Key, ShapeKind};
 
 use crate::{
     Action, Bounds, Caller, CarrierId, Content, End, Host, Motion, Refusal, Server, TickReport,
-    actor::RIDERS_REACH, solver, survey::Entrant, transaction::Undo,
+    actor::RIDERS_REACH, carriage::Ties, solver, survey::Entrant, transaction::Undo,
 };
 
 /// A moving carrier asks for the chunks that it would reach in so many ticks.
@@ -30,6 +30,7 @@ impl Server {
     ) -> Result<(), Refusal> {
         Step::new(step.translation(), step.turn(), &self.config.limits)?;
         self.permitted(host, caller, Action::Steer, id)?;
+        self.check_unmounted(id.uuid)?;
         let vessel = self.fleet.loaded_mut(id.uuid).ok_or(Pause::NotResident)?;
         let earlier = vessel.step.replace(step);
         vessel.enlist(&mut self.busy);
@@ -49,6 +50,7 @@ impl Server {
         let (content, mut report) = (&*host.content(), TickReport::default());
         self.turn_over(host, content, &mut report);
         self.advance_rails(host);
+        let mut hauls = self.plan_hauls(host, content, &mut report);
 
         let mut busy = mem::take(&mut self.busy);
         busy.sort_unstable_by_key(Uuid::as_u128);
@@ -59,8 +61,10 @@ impl Server {
         let (all, shares) = (self.config.tick_work, movers.len().max(1));
         let quota = Work { boxes: all.boxes / shares, iterations: all.iterations / shares };
         for (dimension, movers) in movers {
-            self.move_carriers(host, content, &dimension, movers, quota, &mut report);
+            let ties = Ties::new(&mut hauls, &dimension, &movers);
+            self.move_carriers(host, &dimension, movers, ties, quota, &mut report);
         }
+        self.finish_hauls(host, hauls);
         report.motions.sort_by_key(|motion| motion.carrier.uuid.as_u128());
         self.feed.note_motions(&report.motions);
         busy.into_iter().for_each(|uuid| self.run_machines(content, uuid, &mut report));

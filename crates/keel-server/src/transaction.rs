@@ -253,6 +253,7 @@ impl Server {
 
     /// Takes a carrier out of the fleet.
     pub(crate) fn retire(&mut self, uuid: Uuid) {
+        self.free_bogies(uuid);
         if let Some(vessel) = self.fleet.remove(uuid) {
             self.announce_life(vessel.id(), Life::Removed);
             self.log.undo.push(Undo::Removed(vessel));

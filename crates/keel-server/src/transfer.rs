@@ -31,6 +31,7 @@ impl Server {
         self.transaction(host, |server, host| {
             let content = &*host.content();
             let reach = world(host, dimension)?.reach();
+            server.check_unmounted(id.uuid)?;
             let vessel = server.active(host, caller, Action::Steer, id)?;
             let (source, from) = (vessel.dimension().clone(), *vessel.carrier.pose());
             let (mut near, mut room) = (Vec::new(), vessel.extent.placed(&pose));

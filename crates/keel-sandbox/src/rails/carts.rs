@@ -90,7 +90,16 @@ impl Sandbox {
     /// the way that its rider faces.
     pub fn control_cart(&mut self, id: Uuid, control: Control) -> Result<(), Error> {
         let (_, entity) = self.game.entity(id).ok_or(Error::NoEntity(id))?;
-        let (cart, ahead) = (entity.riding.ok_or(Error::NotRiding(id))?, entity.ahead());
+        self.hold_control(id, entity.riding.ok_or(Error::NotRiding(id))?, control)
+    }
+
+    pub(super) fn hold_control(
+        &mut self,
+        id: Uuid,
+        cart: Uuid,
+        control: Control,
+    ) -> Result<(), Error> {
+        let ahead = self.game.entity(id).ok_or(Error::NoEntity(id))?.1.ahead();
         let aim = (control == Control::Forward).then_some(CartOrder::Aim(ahead));
         let mut orders = aim.into_iter().chain([CartOrder::Control(control)]);
         let Self { server, game, .. } = self;

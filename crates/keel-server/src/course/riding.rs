@@ -17,14 +17,14 @@ const LATE_STRIDES: u8 = 5;
 
 /// The steady motion from one pose to another.
 #[derive(Clone, Copy, Default)]
-struct Span {
-    translation: Vec3,
-    turn: Vec3,
+pub(crate) struct Span {
+    pub translation: Vec3,
+    pub turn: Vec3,
 }
 
 impl Span {
     /// `None` if the carrier has jumped.
-    fn between(from: &Pose, to: &Pose) -> Option<Self> {
+    pub fn between(from: &Pose, to: &Pose) -> Option<Self> {
         if from == to {
             return Some(Self::default());
         }

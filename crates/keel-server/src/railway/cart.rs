@@ -161,6 +161,7 @@ impl Server {
             let railway = server.railways.of_mut(id)?;
             railway.unseat(id);
             railway.rails.remove_cart(id)?;
+            railway.review_carriages();
             railway.is_linked = true;
             Ok(())
         })

@@ -129,6 +129,7 @@ impl Server {
             }
         }
         let Ok(railway) = self.railways.open(&dimension, &self.config, content) else { return };
+        let is_new_ground = !arrived.is_empty();
         arrived.into_iter().for_each(|(chunk, rails)| railway.reconcile(&blocks, chunk, rails));
         for run in changed.chunk_by(|a, b| a.chunk() == b.chunk()) {
             // Far from track, as for most assemblies, only a new rail matters.
@@ -142,6 +143,9 @@ impl Server {
                 railway.is_linked = true;
                 self.store.link(Holder::Chunk { dimension: dimension.clone(), pos: chunk });
             }
+        }
+        if is_new_ground || railway.is_linked {
+            railway.review_carriages();
         }
     }
 }

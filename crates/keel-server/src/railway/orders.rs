@@ -24,7 +24,7 @@ pub enum CartOrder {
 
 impl Server {
     /// Gives a cart an order, which takes effect at once. It needs [`Action::Steer`] on each cart
-    /// that is named.
+    /// that is named, and on the carriages of its train.
     pub fn order_cart(
         &mut self,
         host: &mut dyn Host,
@@ -37,15 +37,21 @@ impl Server {
             self.permitted_cart(host, caller, Action::Steer, other)?;
         }
         self.guard_rails(&self.permitted_cart(host, caller, Action::Steer, cart)?.dimension);
-        let rails = &mut self.railways.of_mut(cart)?.rails;
-        Ok(match order {
+        self.check_order(host, caller, cart, order)?;
+        let railway = self.railways.of_mut(cart)?;
+        let rails = &mut railway.rails;
+        match order {
             CartOrder::Control(control) => rails.set_control(cart, control),
             CartOrder::Aim(direction) => rails.aim(cart, direction),
             CartOrder::Push(velocity) => rails.push(cart, velocity),
             CartOrder::Speed(speed) => rails.set_speed(cart, speed),
             CartOrder::Couple(other, spacing) => rails.couple(cart, other, spacing),
             CartOrder::Uncouple(other) => rails.uncouple(cart, other),
-        }?)
+        }?;
+        if let CartOrder::Couple(..) | CartOrder::Uncouple(_) = order {
+            railway.review_carriages();
+        }
+        Ok(())
     }
 
     /// Seats a rider in an empty cart, and takes it out of any other. It needs [`Action::Steer`].
@@ -59,6 +65,7 @@ impl Server {
     ) -> Result<(), Refusal> {
         self.roll_back_dropped(host);
         let found = self.permitted_cart(host, caller, Action::Steer, cart)?;
+        self.check_unladen(cart)?;
         if let Some(seated) = found.rider {
             return if seated == rider { Ok(()) } else { Err(Refusal::ActorInTheWay(seated)) };
         }

@@ -78,7 +78,9 @@ impl Server {
     }
 
     fn hand_over_rails(&mut self, is_wanted: impl Fn(&Railway) -> bool) {
+        let mut carriages = Vec::new();
         for (dimension, railway) in self.railways.0.iter_mut().filter(|(_, it)| is_wanted(it)) {
+            carriages.extend(std::mem::take(&mut railway.roster.moved));
             for change in railway.rails.take_changes() {
                 let key = RailKey { dimension: dimension.clone(), name: change.key.to_bytes() };
                 self.store.put_rail_record(key, change.record.map(Into::into));
@@ -86,6 +88,7 @@ impl Server {
             (railway.is_linked, railway.unsaved_since) = (false, None);
             railway.saved_clock = railway.rails.now();
         }
+        carriages.into_iter().for_each(|uuid| _ = self.hand_to_store(uuid));
     }
 }
 

@@ -54,9 +54,9 @@ impl Server {
     }
 }
 
-struct Steering<'a> {
-    host: &'a mut dyn Host,
-    dimension: &'a Key,
+pub(crate) struct Steering<'a> {
+    pub host: &'a mut dyn Host,
+    pub dimension: &'a Key,
 }
 
 impl RailHook for Steering<'_> {

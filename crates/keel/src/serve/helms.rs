@@ -76,6 +76,7 @@ impl Helms {
                 }
                 End::Halted(halt) => (halt.to_string(), false),
                 End::Refused(error) => (error.to_string(), false),
+                End::Coupled(_) => ("its train has stopped".into(), false),
             };
             if may_pass {
                 helm.wait(&cause, log);

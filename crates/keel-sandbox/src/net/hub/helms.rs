@@ -122,6 +122,7 @@ impl Hub {
                 End::Halted(halt) => halt.to_string(),
                 End::Deferred => "the server is too busy to move the carrier".into(),
                 End::Refused(error) => error.to_string(),
+                End::Coupled(_) => "its train has stopped".into(),
             };
             self.hinder(id, cause, matches!(end, End::Paused(_) | End::Deferred));
         }
