@@ -11,7 +11,7 @@ mod walking;
 use std::collections::BTreeMap;
 
 use keel_model::{Carrier, Uuid};
-use keel_server::{Change, Dispute, Server, TickReport};
+use keel_server::{CarrierId, Change, Dispute, Server, TickReport};
 use keel_tracking::{Backlog, ClientId, Heard, Source, Tracker, Viewpoint};
 use keel_voxel::Registry;
 
@@ -38,6 +38,8 @@ pub struct Hub {
     roster: Roster,
     /// Who steers each carrier.
     helmsmen: BTreeMap<Uuid, ClientId>,
+    /// Carriers that have just docked, and for how many more ticks each is held still.
+    moored: BTreeMap<CarrierId, u32>,
     /// Carriers that were withdrawn from clients in the last tick, to be sent afresh.
     withdrawn: Vec<Uuid>,
     joined: Vec<Member>,
@@ -123,6 +125,7 @@ impl Hub {
             atlas: Atlas::default(),
             roster: Roster::default(),
             helmsmen: BTreeMap::new(),
+            moored: BTreeMap::new(),
             withdrawn: Vec::new(),
             joined: Vec::new(),
             ended: Vec::new(),

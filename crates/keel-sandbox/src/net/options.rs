@@ -19,6 +19,9 @@ pub struct HubOptions {
     pub spawn: Option<Vec3>,
     /// The players who may do anything, by [`Secret::player`].
     pub operators: BTreeSet<Uuid>,
+    /// The host's player. Only a [`Trust::Host`](super::Trust::Host) connection may join as it, so
+    /// its secret need not be one.
+    pub host: Option<Uuid>,
     /// If set, no other guest may join.
     pub invited: Option<BTreeSet<Uuid>>,
     /// Whether guests may assemble carriers, which they then own. No by default.
@@ -72,6 +75,7 @@ impl Default for HubOptions {
             spawn_dimension: overworld(),
             spawn: None,
             operators: BTreeSet::new(),
+            host: None,
             invited: None,
             guests_assemble: false,
             guests_build: true,

@@ -9,6 +9,8 @@ use crate::net::{Helm, Reply, RequestId, wire::Update};
 
 /// How long docking may wait for chunks.
 const DOCKING_TICKS: u32 = 200;
+/// Long enough for a client to hear that its carrier has docked, and ask to set it down.
+const MOORING_TICKS: u32 = 40;
 
 /// What a player has a carrier do.
 #[derive(Clone)]
@@ -94,7 +96,10 @@ impl Hub {
             let drive = |step| server.drive(game, Caller::Actor(uuid), order.carrier, step);
             match step.and_then(|step| step.map(drive).transpose()) {
                 Ok(Some(())) => {}
-                Ok(None) => self.finish(id, Ok(Reply::Done)),
+                Ok(None) => {
+                    self.moored.insert(order.carrier, MOORING_TICKS);
+                    self.finish(id, Ok(Reply::Done))
+                }
                 Err(Refusal::Paused(pause)) => self.hinder(id, pause.to_string(), true),
                 Err(Refusal::StaleCarrier) if let Task::Hold(_) = order.task => {
                     self.release_helm(id)
@@ -102,6 +107,18 @@ impl Hub {
                 Err(refusal) => self.finish(id, Err(refusal.to_string())),
             }
         }
+        self.hold_moored();
+    }
+
+    /// Whatever else steers a carrier, be it the game or a mod, would take it off the grid again.
+    fn hold_moored(&mut self) {
+        let (server, game) = (&mut self.sandbox.server, &self.sandbox.game);
+        self.moored.retain(|&carrier, ticks_left| {
+            *ticks_left -= 1;
+            *ticks_left > 0
+                && !self.helmsmen.contains_key(&carrier.uuid)
+                && server.drive(game, Caller::Game, carrier, Step::STILL).is_ok()
+        });
     }
 
     /// Tells each helmsman what has stopped its carrier.

@@ -114,10 +114,14 @@ impl Hub {
 
     pub(super) fn admit(&mut self, id: ClientId, name: String, uuid: Uuid) -> Result<(), NetError> {
         let is_operator = self.is_operator(id, uuid);
+        let is_host = self.peers.get(&id).is_some_and(|peer| peer.trust == Trust::Host);
         let others = || self.members().filter(|other| other.uuid != uuid);
         let refusal = match () {
             () if !is_name(&name) => {
                 Some("a name has 1 to 32 bytes, and no control characters".into())
+            }
+            () if self.options.host == Some(uuid) && !is_host => {
+                Some("only the host may be that player".into())
             }
             () if is_operator => None,
             () if self.options.invited.as_ref().is_some_and(|it| !it.contains(&uuid)) => {
