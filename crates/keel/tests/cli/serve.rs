@@ -1,5 +1,7 @@
 //! `keel serve` as a process, with real clients on loopback.
 
+mod mods;
+
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
@@ -53,7 +55,12 @@ struct Server {
 
 impl Server {
     fn start(home: &TempDir) -> Self {
+        Self::start_with(home, &[])
+    }
+
+    fn start_with(home: &TempDir, flags: &[&str]) -> Self {
         let mut command = keel_serve(home.path());
+        command.args(flags);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (output, (sender, lines)) = (process.stdout.take().unwrap(), mpsc::channel());
         thread::spawn(move || {
@@ -77,9 +84,13 @@ impl Server {
         panic!("no line starts with {start:?}: {others:#?}")
     }
 
+    fn tell(&mut self, command: &str) {
+        writeln!(self.process.stdin.as_ref().unwrap(), "{command}").unwrap();
+    }
+
     #[track_caller]
     fn ask(&mut self, command: &str, start: &str) -> String {
-        writeln!(self.process.stdin.as_ref().unwrap(), "{command}").unwrap();
+        self.tell(command);
         self.line(start)
     }
 
@@ -191,6 +202,20 @@ fn a_client_boards_a_moving_ship_leaves_and_comes_back_even_after_a_restart() {
     assert_eq!(server.ask("carriers", "carriers: "), "0");
 }
 
+#[test]
+fn a_player_sets_down_a_ship_that_the_console_steers() {
+    let home = home(SETTINGS);
+    let mut server = Server::start(&home);
+    let raft = server.launch();
+    let mut ada = server.join("Ada");
+    let ship = ada.berth().carrier;
+    server.ask("op Ada", &ada.client.uuid().to_string());
+    server.ask(&format!("steer {raft} 0.03 0 0 --turn 0.7"), "steering");
+    ada.ask(Request::Dock(ship)).unwrap();
+    ada.ask(Request::Disassemble(ship)).unwrap();
+    server.line(&format!("carrier {raft} has stopped: the carrier no longer exists"));
+}
+
 #[cfg(unix)]
 #[test]
 fn the_end_of_input_stops_nothing_and_a_signal_saves_the_world() {
@@ -253,6 +278,10 @@ fn a_bad_command_is_refused_with_its_cause_and_the_server_goes_on() {
         ("put 'my raft.schem' 0 63 0", "in the way"),
         ("put 'my raft.schem' 0 400 0", "outside the world"),
         ("put 'my raft.schem' 2147483647 70 0", "is not in"),
+        ("block 0 70 0 stoen", "neither the game nor a mod"),
+        ("block 0 400 0 stone", "outside the world"),
+        ("assemble -29000000 70 0 29000000 70 0", "wider than"),
+        ("spawn cow 0 70 0", "invalid value"),
         ("steer 0 0 0 0x", "invalid"),
         ("park everything", "no carrier"),
         (&format!("steer {raft} 0.6 0 0"), "limit of 0.5"),
@@ -280,6 +309,8 @@ fn bad_settings_are_refused_with_their_line_and_cause_before_a_world_is_made() {
         ("limits.step_blocks = 8.5", "8.5 is not from 0 to 8"),
         ("quotas.chunks = -1", "-1 is not from 1"),
         ("quotas.chunk = 1", "unknown field `chunk`"),
+        ("mods.grants = ['sounder']", "written MOD=terrain"),
+        ("mods.fuel_per_call = 0", "0 is not from 100000"),
         ("view_chunks = 3 4", ""),
     ] {
         let home = TempDir::new().unwrap();
