@@ -18,6 +18,6 @@ pub use gallery::gallery;
 pub use keel_draw::assets;
 pub use picture::{Picture, Shot, photograph};
 pub use scenery::Scenery;
-pub use session::{Input, Session, Settings, Teleport};
+pub use session::{Input, Log, Session, Settings, Teleport};
 pub use window::play;
 pub use winit::{event::MouseButton, keyboard::KeyCode};

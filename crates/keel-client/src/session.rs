@@ -7,8 +7,13 @@ mod helm;
 mod hud;
 mod input;
 mod menu;
+mod mods;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
 
 use actions::{Hand, Wish};
 use eye::Eye;
@@ -21,6 +26,8 @@ use keel_model::{Uuid, Vec3};
 use keel_sandbox::net::{Client, Connection, Event, RequestId, Spot, TICK};
 use keel_server::Selection;
 use keel_voxel::{BlockPos, ChunkPos, SectionPos};
+pub use mods::Log;
+use mods::Mods;
 
 use crate::{
     Error,
@@ -45,11 +52,22 @@ pub struct Settings {
     pub corners: Option<[BlockPos; 2]>,
     /// If the player hosts the world, this lets it land where its free camera is.
     pub teleport: Option<Teleport>,
+    /// Hears what the player's mods log, and which of their drawings are refused.
+    pub log: Log,
+    /// Set it from anywhere, such as a signal's handler, to have the player quit.
+    pub must_quit: Arc<AtomicBool>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { assets: Assets::default(), radius_chunks: 8, corners: None, teleport: None }
+        Self {
+            assets: Assets::default(),
+            radius_chunks: 8,
+            corners: None,
+            teleport: None,
+            log: Box::new(|_| {}),
+            must_quit: Arc::default(),
+        }
     }
 }
 
@@ -60,6 +78,8 @@ pub struct Session {
     pub(crate) view: View,
     pub(crate) radius_chunks: u8,
     teleport: Option<Teleport>,
+    mods: Mods,
+    must_quit: Arc<AtomicBool>,
     keys: Keys,
     eye: Eye,
     hand: Hand,
@@ -77,10 +97,13 @@ pub struct Session {
 impl Session {
     /// Starts to join over `connection`.
     pub fn new(client: Client, connection: Connection, settings: Settings) -> Result<Self, Error> {
-        let Settings { assets, radius_chunks, corners, teleport } = settings;
+        let Settings { assets, radius_chunks, corners, teleport, log, must_quit } = settings;
         let table = client.catalog().table();
+        let mut view = View::new(assets, table.clone(), radius_chunks)?;
         Ok(Self {
-            view: View::new(assets, table.clone(), radius_chunks)?,
+            mods: Mods::start(&client, &mut view, log),
+            must_quit,
+            view,
             hand: Hand::new(table, corners),
             client,
             connection,
@@ -134,6 +157,7 @@ impl Session {
         self.view.table = self.client.catalog().table().clone();
         events.into_iter().for_each(|event| self.follow(event));
         self.hud.tick();
+        self.hear_mods();
         for problem in self.view.scene.assets_mut().take_problems() {
             self.hud.warn(problem.to_string());
         }

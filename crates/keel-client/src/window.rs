@@ -99,9 +99,6 @@ impl ApplicationHandler for App {
         };
         self.trace(&input);
         self.session.input(input);
-        if self.session.has_quit() {
-            events.exit();
-        }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
@@ -112,6 +109,9 @@ impl ApplicationHandler for App {
 
     /// A hidden window draws nothing, but its player must stay connected.
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        if self.session.has_quit() {
+            return events.exit();
+        }
         if let Some(screen) = self.screen.as_ref().filter(|_| self.last.elapsed() >= TICK) {
             screen.wake();
             let outcome = self.advance();

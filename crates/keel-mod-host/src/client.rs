@@ -9,6 +9,7 @@ use std::sync::Arc;
 use keel_mod_api::{self as api, Side};
 use keel_server::{
     Actor,
+    adapters::StateName,
     inside::{Providers, Shapes},
     voxel::{Key, Registry, StateId},
 };
@@ -113,6 +114,12 @@ impl ClientMods {
     #[inline]
     pub fn shapes<'a>(&'a self, registry: &'a dyn Registry) -> impl Providers + 'a {
         self.insides.lend(&self.guests, registry)
+    }
+
+    /// The default state of each block that the mods add, for a player to choose from.
+    pub fn blocks(&self) -> impl Iterator<Item = &str> {
+        let blocks = self.guests.iter().flat_map(|guest| &guest.package.declared.blocks);
+        blocks.filter_map(|block| block.complete(StateName::new(&block.name)))
     }
 
     /// The lines that have been logged since the last call, mod by mod.

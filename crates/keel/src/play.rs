@@ -1,25 +1,29 @@
 //! `keel play`: a window on a world of the player's own, or on a server's.
 
 mod harbour;
+mod hosting;
 
 use std::{
     env, fs,
     io::{ErrorKind, Write},
-    net::ToSocketAddrs,
+    net::{SocketAddr, ToSocketAddrs},
     path::{Path, PathBuf},
     rc::Rc,
 };
 
 use anyhow::{Context, Result};
 use keel_client::{Session, Settings};
+use keel_mod_host::{Limits, ModSet};
 use keel_sandbox::{
-    net::{Client, ClientOptions, Connection, DEFAULT_ADDRESS, Mode, Secret, Service},
+    net::{Client, ClientOptions, Connection, DEFAULT_ADDRESS, Secret},
     overworld,
 };
+use signal_hook::{consts::TERM_SIGNALS, flag};
 
-use crate::render::Subject;
+use crate::{mods, render::Subject};
+use hosting::say;
 
-/// Nothing listens in a world of one's own, so its player needs no proof.
+/// The same in every run, and known to all. The hub takes it only from this process.
 const HOST: Secret = Secret([0; 32]);
 
 #[derive(clap::Args)]
@@ -27,11 +31,16 @@ pub(crate) struct Args {
     #[command(flatten)]
     subject: Subject,
     /// Join the server at HOST or HOST:PORT
-    #[arg(long, value_name = "ADDR", conflicts_with_all = ["build", "gallery", "world"])]
+    #[arg(long, value_name = "ADDR", conflicts_with_all = ["build", "gallery", "world", "lan"])]
     connect: Option<String>,
     /// Keep the world in this folder, or return to the one there [default: forget it on exit]
     #[arg(long, value_name = "DIR")]
     world: Option<PathBuf>,
+    /// Let others join your world, at this address [default: 0.0.0.0:25600]
+    #[arg(long, value_name = "IP:PORT")]
+    lan: Option<Option<SocketAddr>>,
+    #[command(flatten)]
+    mods: mods::Flags,
     /// Your name on a server [default: Sailor, and the start of your UUID]
     #[arg(long)]
     name: Option<String>,
@@ -48,14 +57,17 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let assets = args.subject.assets()?;
-    let settings = Settings { assets, radius_chunks: args.radius, ..Settings::default() };
+    let mods = mods::load(&args.mods.files, &args.mods.grants, Limits::DEFAULT)?;
+    mods.notes.iter().for_each(say);
+    let log = Box::new(|line: &str| say(format!("client: {line}")));
+    let settings = Settings { assets, radius_chunks: args.radius, log, ..Settings::default() };
     match &args.connect {
-        Some(server) => join(args, server, settings),
-        None => host(args, settings),
+        Some(server) => join(args, server, settings, mods.set),
+        None => host(args, settings, mods.set),
     }
 }
 
-fn join(args: &Args, server: &str, settings: Settings) -> Result<()> {
+fn join(args: &Args, server: &str, settings: Settings, mods: ModSet) -> Result<()> {
     let (address, connection) = (|| {
         let with_port = |_| (server, DEFAULT_ADDRESS.port()).to_socket_addrs();
         let attempts = server.to_socket_addrs().or_else(with_port)?;
@@ -71,13 +83,14 @@ fn join(args: &Args, server: &str, settings: Settings) -> Result<()> {
     let name = server.strip_suffix(&format!(":{}", address.port())).unwrap_or(server);
     let secret = secret.for_server(&format!("{} {}", name.to_ascii_lowercase(), address.port()));
     eprintln!("Joining as player {}", secret.player());
-    let client = client(args, secret)?;
+    let client = client(args, secret, mods)?;
     Ok(keel_client::play(Session::new(client, connection, settings)?, args.trace_input)?)
 }
 
-fn client(args: &Args, secret: Secret) -> Result<Client> {
+fn client(args: &Args, secret: Secret, mods: ModSet) -> Result<Client> {
     let usual = format!("Sailor-{:.4}", secret.player().to_string());
-    Ok(Client::new(ClientOptions::new(args.name.as_ref().unwrap_or(&usual), secret))?)
+    let options = ClientOptions::new(args.name.as_ref().unwrap_or(&usual), secret);
+    Ok(Client::new(ClientOptions { mods, ..options })?)
 }
 
 fn identity(path: &Path) -> Result<Secret> {
@@ -95,19 +108,26 @@ fn identity(path: &Path) -> Result<Secret> {
     Ok(Secret(fs::read(path)?.as_slice().try_into()?))
 }
 
-fn host(args: &Args, settings: Settings) -> Result<()> {
+fn host(args: &Args, settings: Settings, mods: ModSet) -> Result<()> {
+    // The first signal closes the world as quitting does. A second does not wait for that.
+    for &signal in TERM_SIGNALS {
+        flag::register_conditional_default(signal, settings.must_quit.clone())?;
+        flag::register(signal, settings.must_quit.clone())?;
+    }
+    // A terminal that closes may send this more than once.
+    #[cfg(unix)]
+    flag::register(signal_hook::consts::SIGHUP, settings.must_quit.clone())?;
     let scratch = tempfile::tempdir()?;
     let folder = args.world.as_deref().unwrap_or(scratch.path());
-    let (hub, corners) = harbour::open(folder, &args.subject, args.radius)?;
-    let client = client(args, HOST)?;
-    let (service, connection) = Service::start(hub, Mode::Integrated)?;
-    let connection = connection.context("the world has no place for its host")?;
-    let server = Rc::new(service.spawn(|service, round| {
-        let unsaved = round.report.map(|report| report.save_error.map(|it| it.to_string()));
-        if let Some(cause) = unsaved.unwrap_or_else(|cause| Some(cause.to_string())) {
-            service.hub.announce(&format!("The world has a fault: {cause}"));
-        }
-    })?);
+    let (mut hub, corners) = harbour::open(folder, &args.subject, args.radius, &mods)?;
+    hub.options.host = Some(HOST.player());
+    for (id, cause) in mods::stranded(&hub.sandbox) {
+        say(format!("warning: {} is in quarantine: {cause}", id.uuid));
+    }
+    let client = client(args, HOST, mods)?;
+    let everywhere = SocketAddr::from(([0, 0, 0, 0], DEFAULT_ADDRESS.port()));
+    let (service, connection) = hosting::start(hub, args.lan.map(|it| it.unwrap_or(everywhere)))?;
+    let server = Rc::new(service.spawn(hosting::follow)?);
 
     let shared = server.clone();
     let teleport = move |player, feet| {

@@ -4,11 +4,11 @@ mod blocks;
 mod console;
 mod helms;
 mod listings;
-mod log;
+pub(crate) mod log;
 mod placing;
 pub(crate) mod register;
 mod settings;
-mod station;
+pub(crate) mod station;
 mod values;
 mod watches;
 

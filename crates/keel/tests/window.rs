@@ -2,6 +2,9 @@
 //! `.ci/window` runs them.
 #![cfg(target_os = "linux")]
 
+#[path = "window/mods.rs"]
+mod mods;
+
 use std::{
     fs,
     io::{BufRead, BufReader, Cursor},
@@ -93,12 +96,53 @@ impl Desktop {
         let output = xdotool.args(words.split(' ')).env("DISPLAY", &self.display).output();
         String::from_utf8(output.expect("xdotool is installed").stdout).unwrap().trim().into()
     }
+}
+
+/// `keel play` on a desktop of its own.
+struct Game {
+    process: Process,
+    desktop: Desktop,
+    window: String,
+    log: tempfile::NamedTempFile,
+}
+
+impl Game {
+    /// Waits until it has the keyboard and the world, and shows its diagnostics.
+    fn start(play: &mut Command) -> Self {
+        let (desktop, log) = (Desktop::start(), tempfile::NamedTempFile::new().unwrap());
+        play.args(["--radius=2", "--trace-input"]);
+        play.env("DISPLAY", &desktop.display).stderr(log.reopen().unwrap());
+        let mut process = Process(play.spawn().unwrap());
+        let window = until("the window", || {
+            assert!(
+                process.0.try_wait().unwrap().is_none(),
+                "{}",
+                fs::read_to_string(&log).unwrap()
+            );
+            Some(desktop.xdotool("search --onlyvisible --name ^Keel")).filter(|it| !it.is_empty())
+        });
+        desktop.xdotool(&format!("windowsize {window} 480 270 windowfocus {window}"));
+        let game = Self { process, desktop, window, log };
+        until("the focus", || game.said().contains("Focused(true)").then_some(()));
+        game.desktop.xdotool("key F3");
+        until("the world", || game.read("chunks").filter(|it| it[0] >= 25.0));
+        game
+    }
+
+    fn said(&self) -> String {
+        fs::read_to_string(&self.log).unwrap()
+    }
 
     /// The numbers of a field of the diagnostics in the window's title.
-    fn read(&self, window: &str, field: &str) -> Option<Vec<f64>> {
-        let title = self.xdotool(&format!("getwindowname {window}"));
+    fn read(&self, field: &str) -> Option<Vec<f64>> {
+        let title = self.desktop.xdotool(&format!("getwindowname {}", self.window));
         let numbers = title.split(" | ").find_map(|it| it.strip_prefix(field))?;
         numbers.split_whitespace().map(|it| it.parse().ok()).collect()
+    }
+
+    fn await_exit(&mut self) {
+        let status = until("the exit", || self.process.0.try_wait().unwrap());
+        assert!(status.success(), "{}", self.said());
     }
 }
 
@@ -120,21 +164,8 @@ fn distance(a: &[f64], b: &[f64]) -> f64 {
 #[test]
 #[ignore = "needs Xvfb, xdotool and a Vulkan driver: run .ci/window"]
 fn a_player_walks_a_turning_deck_in_a_real_window_and_quits() {
-    let (desktop, log) = (Desktop::start(), tempfile::NamedTempFile::new().unwrap());
-    let mut play = keel(&["play", "--radius=2", "--trace-input"]);
-    play.env("DISPLAY", &desktop.display).stderr(log.reopen().unwrap());
-    let mut game = Process(play.spawn().unwrap());
-    let said = || fs::read_to_string(&log).unwrap();
-    let window = until("the window", || {
-        assert!(game.0.try_wait().unwrap().is_none(), "{}", said());
-        Some(desktop.xdotool("search --onlyvisible --name ^Keel")).filter(|it| !it.is_empty())
-    });
-    desktop.xdotool(&format!("windowsize {window} 480 270 windowfocus {window}"));
-    until("the focus", || said().contains("Focused(true)").then_some(()));
-    let read = |field| desktop.read(&window, field);
-
-    desktop.xdotool("key F3");
-    until("the world", || read("chunks").filter(|it| it[0] >= 25.0));
+    let mut game = Game::start(&mut keel(&["play"]));
+    let (desktop, read) = (&game.desktop, |field| game.read(field));
     desktop.xdotool("key r");
     let stood = until("a deck to stand on", || read("deck"));
     let moored = read("eye").unwrap();
@@ -154,6 +185,6 @@ fn a_player_walks_a_turning_deck_in_a_real_window_and_quits() {
     assert!(read("deck").is_some() && read("meshes").unwrap()[0] > 0.0);
 
     desktop.xdotool("key ctrl+q");
-    assert!(until("the exit", || game.0.try_wait().unwrap()).success(), "{}", said());
-    assert!(said().contains("input: Press(KeyH)"), "{}", said());
+    game.await_exit();
+    assert!(game.said().contains("input: Press(KeyH)"), "{}", game.said());
 }

@@ -74,10 +74,11 @@ impl Session {
         self.hud.shows_diagnostics.then_some(())?;
         let (counts, at) = (self.view.scene.counts(), self.eye.position);
         let mut text = format!(
-            "chunks {} | meshes {} | waiting {} | eye {:.2} {:.2} {:.2} | yaw {:.1}",
+            "chunks {} | meshes {} | waiting {} | drawn by mods {} | eye {:.2} {:.2} {:.2} | yaw {:.1}",
             self.chunks.len(),
             counts.meshes,
             counts.stale,
+            counts.contexts,
             at.x,
             at.y,
             at.z,
@@ -101,6 +102,8 @@ impl Session {
         if !self.hud.hides_help {
             overlay.panel([0.0, 0.0], &self.help());
         }
+        let gauges = self.client.mod_lines().iter().map(|line| (line.clone(), GOLD));
+        overlay.panel([1.0, 0.0], &Vec::from_iter(gauges));
         let mut lines = Vec::from_iter(self.hud.messages.iter().map(|(line, _)| line.clone()));
         lines.extend(self.status().map(|text| (text, GOLD)));
         overlay.panel([0.5, 1.0], &lines);
@@ -116,7 +119,10 @@ impl Session {
             true => "Escape frees the mouse",
             false => "Click to look with the mouse, or use arrows",
         };
-        let lines = keys.lines().chain([mouse, "F1 hide help, F3 diagnostics, Ctrl+Q quit"]);
+        let lines = keys
+            .lines()
+            .chain(self.mods.help())
+            .chain([mouse, "F1 hide help, F3 diagnostics, Ctrl+Q quit"]);
         lines.map(|text| (text.into(), WHITE)).collect()
     }
 

@@ -1,6 +1,6 @@
 //! What each key and button does.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::atomic::Ordering::Relaxed};
 
 use keel_sandbox::net::{Controls, Request};
 use winit::{
@@ -93,7 +93,7 @@ impl Session {
 
     /// Whether the player has asked to exit.
     pub fn has_quit(&self) -> bool {
-        self.keys.has_quit
+        self.keys.has_quit || self.must_quit.load(Relaxed)
     }
 
     fn press(&mut self, key: KeyCode) {
@@ -112,6 +112,7 @@ impl Session {
             KeyE => self.touch(Request::Use, "use that"),
             KeyB => self.mark_corner(),
             KeyR => self.assemble(),
+            KeyM => self.choose_mod_block(),
             KeyH => self.toggle_helm(),
             KeyX => self.stop(),
             KeyG => self.set_down(),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use keel_client::{Input, KeyCode, MouseButton, Session, Settings};
+use keel_mod_host::ModSet;
 use keel_model::{Cell, Pose, Vec3};
 use keel_sandbox::{
     Flat, Options, Sandbox,
@@ -20,7 +21,13 @@ pub struct Bridge {
 impl Bridge {
     /// The player stands at the middle of the raft and faces +Z, where the chest is.
     pub fn new(trust: Trust) -> Self {
+        Self::with_mods(trust, ModSet::default())
+    }
+
+    /// The same, with mods on both sides.
+    pub fn with_mods(trust: Trust, mods: ModSet) -> Self {
         let mut options = Options {
+            mods: mods.clone(),
             view_chunks: 1,
             threads: false,
             ..Options::with_terrain(Flat { surface: 64 })
@@ -35,7 +42,9 @@ impl Bridge {
         let spawn = Some(Vec3::new(0.5, 71.0, 0.5));
         let hub = Hub::new(sandbox, HubOptions { spawn, ..HubOptions::default() }).unwrap();
         let (mut service, _) = Service::start(hub, Mode::Integrated).unwrap();
-        let client = Client::new(ClientOptions::new("Ada", Secret([1; 32]))).unwrap();
+        let client =
+            Client::new(ClientOptions { mods, ..ClientOptions::new("Ada", Secret([1; 32])) })
+                .unwrap();
         let settings = Settings { radius_chunks: 1, ..Settings::default() };
         let session =
             Session::new(client, service.connect_local(trust).unwrap(), settings).unwrap();

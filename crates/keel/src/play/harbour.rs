@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 use anyhow::{Context, Result, ensure};
 use keel_builds::{BlockTable, Build};
 use keel_client::Scenery;
+use keel_mod_host::ModSet;
 use keel_model::{Limits, Vec3, centre};
 use keel_residency::Quotas;
 use keel_sandbox::{
@@ -26,6 +27,7 @@ pub(super) fn open(
     folder: &Path,
     subject: &Subject,
     view_chunks: u8,
+    mods: &ModSet,
 ) -> Result<(Hub, Option<[BlockPos; 2]>)> {
     let is_served = folder.join(crate::serve::register::FILE_NAME).exists();
     ensure!(
@@ -44,6 +46,7 @@ pub(super) fn open(
         server: config(),
         dimensions: dimensions.into(),
         view_chunks,
+        mods: mods.clone(),
         ..Options::default()
     };
     let open = || anyhow::Ok(Sandbox::open(Arc::new(Folder::new(folder)?), options)?);

@@ -52,7 +52,7 @@ impl Drop for Log {
 }
 
 /// Spells out whatever could end a line, steer a terminal or reverse the text after it.
-pub(super) fn plain(text: &str) -> String {
+pub(crate) fn plain(text: &str) -> String {
     let mut plain = String::new();
     for character in text.chars() {
         match character {

@@ -175,6 +175,6 @@ fn member<'h>(hub: &'h Hub, player: &str) -> Result<&'h Member> {
     hub.members().find(is_meant).with_context(|| format!("{player:?} is not connected"))
 }
 
-pub(super) fn who(member: &Member) -> String {
+pub(crate) fn who(member: &Member) -> String {
     format!("{} {:?}", member.uuid, member.name)
 }

@@ -1,0 +1,62 @@
+//! The player's mods: their drawings, their blocks and their log.
+
+use std::collections::BTreeSet;
+
+use keel_sandbox::net::Client;
+use keel_voxel::{Registry, StateId};
+
+use super::Session;
+use crate::view::View;
+
+/// A cause may differ in each frame, so the memory of them is bounded.
+const MOST_REFUSALS: usize = 256;
+
+/// Takes each line that a session has for a terminal. It has no control characters.
+pub type Log = Box<dyn FnMut(&str)>;
+
+pub(super) struct Mods {
+    log: Log,
+    /// The default state of each of their blocks.
+    blocks: Vec<StateId>,
+    /// The states whose drawings have been refused, and why.
+    refusals: BTreeSet<(StateId, String)>,
+}
+
+impl Mods {
+    /// Before the view has any cells.
+    pub fn start(client: &Client, view: &mut View, log: Log) -> Self {
+        // It has the mods' states already, and a state keeps its number.
+        let table = view.table.clone();
+        let blocks = client.mods().blocks().filter_map(|name| table.state(name)).collect();
+        if let Some(renderer) = client.mods().renderer(move |name| table.state(name)) {
+            view.scene.add_renderer(renderer);
+        }
+        Self { log, blocks, refusals: BTreeSet::new() }
+    }
+
+    pub fn help(&self) -> Option<&'static str> {
+        (!self.blocks.is_empty()).then_some("M choose the next of the mods' blocks")
+    }
+}
+
+impl Session {
+    pub(super) fn hear_mods(&mut self) {
+        let Mods { log, refusals, .. } = &mut self.mods;
+        self.client.mods().take_log().iter().for_each(|line| log(&line.to_string()));
+        for (cell, cause) in self.view.scene.take_faults() {
+            if refusals.len() < MOST_REFUSALS && refusals.insert((cell.state, cause.to_string())) {
+                log(&format!("cannot draw {:?} at {}: {cause}", cell.name, cell.pos));
+            }
+        }
+    }
+
+    /// Puts a mod's block in the chosen slot: the one after the block that is there.
+    pub(super) fn choose_mod_block(&mut self) {
+        let (blocks, held) = (&self.mods.blocks, &mut self.hand.palette[self.hand.slot]);
+        let next = blocks.iter().position(|it| it == held).map_or(0, |at| (at + 1) % blocks.len());
+        match blocks.get(next) {
+            Some(&state) => *held = state,
+            None => self.hud.warn("No mod of yours adds a block."),
+        }
+    }
+}
