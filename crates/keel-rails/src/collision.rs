@@ -3,6 +3,7 @@
 use crate::{
     EventKind, Rails,
     routes::Refusal,
+    track::Claim,
     train::{Train, TrainId},
     units::{BLOCK, Length, Nanos, blocks},
 };
@@ -10,6 +11,8 @@ use crate::{
 /// Trains part at least this fast after a collision, and ones that meet slower do not bounce.
 /// Without it, a train that pushes another would strike it infinitely often.
 const PARTING_SPEED: f64 = 0.05;
+/// The speed that a still train gets from one that presses on it.
+const SHOVE: f64 = 2.0 * PARTING_SPEED;
 /// A train that strikes more often than this in one tick is wedged, and stops.
 const MAX_JOLTS: u8 = 32;
 const TICK: Nanos = 50_000_000;
@@ -86,19 +89,36 @@ impl Train {
 impl Rails {
     /// Puts on the agenda each contact that a train's new plan leads to.
     pub(crate) fn foresee_contacts(&mut self, id: TrainId) {
-        for piece in &self.trains[id].pieces {
-            let sharing = &self.track.segments[piece.segment].trains;
-            if sharing.len() == 1 {
-                continue;
-            }
-            for (striker, target) in sharing.iter().flat_map(|&other| [(id, other), (other, id)]) {
-                let train = &self.trains[striker];
-                if train.plan.rolling
-                    && train.is_free()
-                    && train.head().segment == piece.segment
-                    && let Some(time) = train.contact(&self.trains[target])
+        let train = &self.trains[id];
+        for piece in &train.pieces {
+            let claims = &mut self.track.segments[piece.segment].claims;
+            let laps = train.pieces.iter().filter(|other| other.segment == piece.segment).count();
+            let [low, high] = piece.on_segment(train.tail(), train.nose() + train.plan.distance);
+            let bounds = if laps > 1 {
+                Claim::EVERYWHERE
+            } else {
+                [(low / BLOCK - 1) as i32, (high / BLOCK + 1) as i32]
+            };
+            for claim in claims {
+                let other = claim.train();
+                if other == id {
+                    claim.bounds = bounds;
+                }
+                if (other == id && laps == 1)
+                    || claim.bounds[0] > bounds[1]
+                    || claim.bounds[1] < bounds[0]
                 {
-                    self.agenda.add(&self.trains, time, striker, Some(target));
+                    continue;
+                }
+                for (striker, target) in [(id, other), (other, id)] {
+                    let train = &self.trains[striker];
+                    if train.plan.rolling
+                        && train.is_free()
+                        && train.head().segment == piece.segment
+                        && let Some(time) = train.contact(&self.trains[target])
+                    {
+                        self.agenda.add_contact(&self.trains, time, striker, target);
+                    }
                 }
             }
         }
@@ -134,6 +154,9 @@ impl Rails {
         let yields = other.is_free() || !striker.is_free();
         let receding = if yields { striker.speed - closing } else { 0.0 };
         let presses = id == target || (closing < PARTING_SPEED && receding <= PARTING_SPEED);
+        if presses && id != target && other_speed == 0.0 {
+            self.shove(id, target, same_way);
+        }
         if presses || self.trains[id].is_wedged(self.now) {
             self.trains[id].lean();
         } else if closing < PARTING_SPEED {
@@ -143,6 +166,23 @@ impl Rails {
             self.exchange(id, target, same_way, yields);
         }
         self.replan(id);
+    }
+
+    /// Starts a still train that another presses on, if the two would move as one.
+    fn shove(&mut self, id: TrainId, target: TrainId, same_way: bool) {
+        let (striker, other) = (&self.trains[id], &self.trains[target]);
+        let force = striker.plan.acceleration * striker.mass();
+        if force <= 0.0 || other.is_held() || other.leaning || other.plan.rolling {
+            return;
+        }
+        let (rules, velocity) = (self.track.rules, if same_way { SHOVE } else { -SHOVE });
+        let mut moved = self.draft(target);
+        moved.set_velocity(velocity, &rules);
+        if force + moved.resistance(&self.track) > 0.0 {
+            self.catch_up(target);
+            self.trains[target].set_velocity(velocity, &rules);
+            self.replan(target);
+        }
     }
 
     /// An elastic collision along the striker's axis.

@@ -213,7 +213,7 @@ fn join(mut rear: Train, front: &Train) -> Option<Train> {
         shared = front.pieces.len() - 1 - shared;
     }
     front.renumber(rear.head().start - front.pieces[shared].start);
-    rear.pieces.extend_from_slice(&front.pieces[shared + 1..]);
+    rear.pieces.extend(&front.pieces[shared + 1..]);
     rear.cars.extend(front.cars);
     Some(rear)
 }

@@ -36,6 +36,7 @@
 //! ```
 
 mod agenda;
+mod arena;
 mod carts;
 mod catalog;
 mod collision;

@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use crate::{
     Event, EventKind, RailHook, Rails,
+    agenda::{Due, LOOK_AHEAD},
     rails::{claim, release},
     routes::Refusal,
-    train::{Goal, Piece, Train, TrainId},
+    track::Segment,
+    train::{Car, Goal, Piece, Train, TrainId},
     units::{BLOCK, Length, NEVER, Nanos, nanos_of},
 };
 
@@ -40,14 +42,36 @@ impl Rails {
     /// cost follows the number of events in it.
     pub fn advance(&mut self, elapsed: Duration, hook: &mut dyn RailHook) {
         let until = self.now.saturating_add(nanos_of(elapsed)).min(NEVER - 1);
-        while let Some(entry) = self.agenda.pop(&self.trains, until) {
-            self.now = self.now.max(entry.time);
-            match entry.target {
-                Some((_, target)) => self.collide(entry.train, target),
-                None => self.arrive(entry.train, hook),
+        while let Some((time, due)) = self.agenda.pop(&self.trains, until) {
+            self.now = self.now.max(time);
+            match due {
+                Due::Contact { striker, target } => self.collide(striker, target),
+                Due::Arrival(id) => {
+                    self.fetch_ahead();
+                    self.arrive(id, hook);
+                }
             }
         }
         self.now = until;
+    }
+
+    /// Among many trains, an event would spend most of its time waiting for memory. Each step
+    /// here reads only what the one before it asked for, a few events earlier.
+    fn fetch_ahead(&self) {
+        let (trains, segments) = (&self.trains, &self.track.segments);
+        let upcoming = |events| trains.get(self.agenda.upcoming(events)?);
+        if let Some(id) = self.agenda.upcoming(LOOK_AHEAD - 1) {
+            trains.prefetch(id, size_of::<Train>());
+        }
+        for piece in upcoming(LOOK_AHEAD / 2).iter().flat_map(|train| &train.pieces) {
+            segments.prefetch(piece.segment, size_of::<Segment>());
+        }
+        if let Some(train) = upcoming(LOOK_AHEAD / 4)
+            && train.plan.goal == Goal::Segment
+        {
+            let next = segments[train.head().segment].last_known(train.head().exit());
+            segments.prefetch(next, size_of::<Segment>());
+        }
     }
 
     fn arrive(&mut self, id: TrainId, hook: &mut dyn RailHook) {
@@ -94,7 +118,7 @@ impl Rails {
 
     /// Makes a train's plan, and reports the rails that its cars have entered and left.
     pub(crate) fn settle(&mut self, id: TrainId) {
-        let (time, train) = (self.now(), &mut self.trains[id]);
+        let train = &mut self.trains[id];
         train.make_plan(&self.track);
         train.trim_tail(|piece| release(&mut self.track, id, &piece));
         if !train.plan.rolling {
@@ -102,18 +126,23 @@ impl Rails {
             train.trim_nose(|piece| release(&mut self.track, id, &piece));
         }
         for index in (0..train.cars.len()).rev() {
-            let at = train.cars[index].at;
-            let (zone, ..) = train.pieces[train.piece_index(at)].zone(&self.track, at);
-            let (car, watched) = (&mut train.cars[index], zone.watched.as_deref());
-            let inside = watched.map(|&(pos, _)| pos);
+            let Car { at, watched, inside, .. } = train.cars[index];
+            if train.plan.rolling && !watched && inside.is_none() {
+                continue;
+            }
+            let piece = &train.pieces[train.piece_index(at)];
+            let (zone, ..) = piece.zone(&self.track, at);
+            let inside = zone.watched.then(|| zone.pos(&self.track.segments[piece.segment]));
+            let car = &mut train.cars[index];
             if inside != car.inside {
                 let left = car.inside.map(|pos| EventKind::Left { pos });
-                let entered = watched.map(|(pos, rail)| EventKind::Entered {
-                    pos: *pos,
-                    rail: rail.kind.clone(),
-                    powered: rail.powered,
+                let entered = inside.map(|pos| EventKind::Entered {
+                    pos,
+                    rail: zone.rail_kind(&self.track, pos),
+                    powered: zone.powered,
                 });
-                let kinds = left.into_iter().chain(entered);
+                let (time, kinds) =
+                    (Duration::from_nanos(self.now), left.into_iter().chain(entered));
                 self.events.extend(kinds.map(|kind| Event { time, cart: car.cart, kind }));
                 car.inside = inside;
             }
@@ -130,7 +159,7 @@ impl Rails {
         }
         let due = train.due();
         if due != NEVER {
-            self.agenda.add(&self.trains, due, id, None);
+            self.agenda.add_arrival(&self.trains, id, due);
         }
         self.foresee_contacts(id);
     }

@@ -146,18 +146,18 @@ impl Rails {
     /// The carts whose centres are on the rail at `pos`, in UUID order.
     pub fn carts_on(&self, pos: BlockPos) -> Vec<Uuid> {
         let trains =
-            self.track.segment_at(pos).into_iter().flat_map(|id| &self.track.segments[id].trains);
-        sorted(self.cars_where(trains.copied().collect(), |train, at| {
-            train.passage(&self.track, at).0.pos == pos
-        }))
+            self.track.segment_at(pos).into_iter().flat_map(|id| self.track.segments[id].trains());
+        sorted(
+            self.cars_where(trains.collect(), |train, at| {
+                train.passage(&self.track, at).0.pos == pos
+            }),
+        )
     }
 
     /// The carts in a chunk, on or off the rails, in UUID order. Only those on track that leads
     /// through the chunk are looked at.
     pub fn carts_in(&self, chunk: ChunkPos) -> Vec<Uuid> {
-        self.carts_among(&[chunk], |position| {
-            Place { position, facing: Vec3::x() }.block().chunk() == chunk
-        })
+        self.carts_among(&[chunk], |block, _| block.chunk() == chunk)
     }
 
     /// The carts within `radius` of a point, on or off the rails, in UUID order. The cost follows
@@ -166,7 +166,7 @@ impl Rails {
         if radius.is_nan() || radius < 0.0 || in_world(point.into()).is_err() {
             return Vec::new();
         }
-        let reach = Vec3::repeat(radius.min(1e8));
+        let reach = Vec3::repeat(radius.min(1e8) + 1e-6);
         let area = ChunkArea::under((point - reach).into(), (point + reach).into());
         let chunks: Vec<_> = if area.count() <= self.track.chunks().len() + self.derailed.len() {
             area.chunks().collect()
@@ -174,20 +174,27 @@ impl Rails {
             let known = self.track.chunks().chain(self.derailed.iter().map(|&(chunk, _)| chunk));
             sorted(known.filter(|&chunk| area.contains(chunk)).collect())
         };
-        self.carts_among(&chunks, |position| (position - point).norm() <= radius)
+        self.carts_among(&chunks, |_, position| (position - point).norm() <= radius)
     }
 
-    fn carts_among(&self, chunks: &[ChunkPos], wanted: impl Fn(Vec3) -> bool) -> Vec<Uuid> {
+    fn carts_among(
+        &self,
+        chunks: &[ChunkPos],
+        wanted: impl Fn(BlockPos, Vec3) -> bool,
+    ) -> Vec<Uuid> {
         let segments = chunks.iter().flat_map(|&chunk| self.track.segments_in(chunk));
-        let trains = segments.flat_map(|&id| &self.track.segments[id].trains).copied().collect();
-        let mut found = self.cars_where(trains, |train, at| wanted(train.point(&self.track, at).0));
+        let trains = segments.flat_map(|&id| self.track.segments[id].trains()).collect();
+        let mut found = self.cars_where(trains, |train, at| {
+            let (passage, start) = train.passage(&self.track, at);
+            wanted(passage.pos, passage.point(at - start).0)
+        });
         let loose = chunks
             .iter()
             .flat_map(|&chunk| self.derailed.range((chunk, Uuid::nil())..=(chunk, Uuid::max())));
         let loose = loose.map(|&(_, cart)| cart);
-        found.extend(
-            loose.filter(|&cart| self.cart(cart).is_some_and(|state| wanted(state.place.position))),
-        );
+        found.extend(loose.filter(|&cart| {
+            self.cart(cart).is_some_and(|state| wanted(state.place.block(), state.place.position))
+        }));
         sorted(found)
     }
 

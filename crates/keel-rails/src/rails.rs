@@ -8,13 +8,13 @@ use std::{
 use foldhash::HashMap;
 use keel_model::Uuid;
 use keel_voxel::ChunkPos;
-use slab::Slab;
 
 use crate::{
     Cart, Catalog, Event, RailError, RecordKey, Rules,
     agenda::Agenda,
+    arena::Arena,
     carts::Home,
-    track::Track,
+    track::{Claim, Track},
     train::{Piece, Train, TrainId},
     units::Nanos,
 };
@@ -27,7 +27,7 @@ pub struct Rails {
     pub(crate) now: Nanos,
     pub(crate) track: Track,
     pub(crate) carts: HashMap<Uuid, Cart>,
-    pub(crate) trains: Slab<Train>,
+    pub(crate) trains: Arena<Train>,
     pub(crate) last_serial: u64,
     pub(crate) derailed: BTreeSet<(ChunkPos, Uuid)>,
     pub(crate) agenda: Agenda,
@@ -46,7 +46,7 @@ impl Rails {
             now: 0,
             track: Track::new(rules, catalog),
             carts: HashMap::default(),
-            trains: Slab::new(),
+            trains: Arena::default(),
             last_serial: 0,
             derailed: BTreeSet::new(),
             agenda: Agenda::default(),
@@ -96,7 +96,7 @@ impl Rails {
     }
 
     pub(crate) fn insert_train(&mut self, mut train: Train) -> TrainId {
-        let id = self.trains.vacant_key();
+        let id = self.trains.next_id();
         train.dormant = false;
         for car in &mut train.cars {
             let cart = self.carts.get_mut(&car.cart).expect("every car has a cart");
@@ -133,11 +133,11 @@ impl Rails {
 }
 
 pub fn claim(track: &mut Track, id: TrainId, piece: &Piece) {
-    track.segments[piece.segment].trains.push(id);
+    track.segments[piece.segment].claims.push(Claim::new(id));
 }
 
 pub fn release(track: &mut Track, id: TrainId, piece: &Piece) {
-    let trains = &mut track.segments[piece.segment].trains;
-    let place = trains.iter().position(|&other| other == id).expect("each piece is claimed");
-    trains.swap_remove(place);
+    let claims = &mut track.segments[piece.segment].claims;
+    let place = claims.iter().position(|claim| claim.train() == id).expect("each piece is claimed");
+    claims.swap_remove(place);
 }

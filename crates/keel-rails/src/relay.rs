@@ -76,8 +76,8 @@ pub fn lay(track: &mut Track, mut train: Train, passages: &[Passage]) -> Laid {
 impl Rails {
     /// Changes the track. `segments` are all that the change makes wrong.
     pub(crate) fn relay(&mut self, segments: BTreeSet<SegmentId>, change: impl FnOnce(&mut Track)) {
-        let ids = segments.iter().flat_map(|&segment| &self.track.segments[segment].trains);
-        let ids: BTreeSet<_> = ids.map(|&id| (self.trains[id].serial, id)).collect();
+        let ids = segments.iter().flat_map(|&segment| self.track.segments[segment].trains());
+        let ids: BTreeSet<_> = ids.map(|id| (self.trains[id].serial, id)).collect();
         let mut lifted = Vec::with_capacity(ids.len());
         for (_, id) in ids {
             let mut train = self.remove_train(id);

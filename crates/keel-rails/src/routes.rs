@@ -54,6 +54,9 @@ impl Rails {
         cart: Uuid,
         hook: &mut dyn RailHook,
     ) -> Option<Side> {
+        if !self.track.segments[usual.segment].zones[0].is_custom() {
+            return None;
+        }
         let rail = &self.track.cell(pos)?.rail;
         let RailKind::Custom(kind) = &rail.kind else { return None };
         let approach = Approach {
@@ -71,7 +74,7 @@ impl Rails {
 
     /// The oldest train that is on a junction now, and its way through.
     fn holder(&self, junction: SegmentId) -> Option<(TrainId, Piece)> {
-        let holders = self.track.segments[junction].trains.iter().filter_map(|&id| {
+        let holders = self.track.segments[junction].trains().filter_map(|id| {
             let train = &self.trains[id];
             let (tail, _) = train.body(self.now);
             let held =
@@ -100,11 +103,11 @@ impl Rails {
             let clear_of = |pieces: &[Piece], other_body| {
                 !pieces.iter().any(|other| overlap(piece, body, other, other_body))
             };
-            let others = self.track.segments[piece.segment].trains.iter();
+            let others = self.track.segments[piece.segment].trains();
             clear_of(&draft.pieces[..index], body)
                 && others
                     .filter(|id| !replaces.contains(id))
-                    .all(|&id| clear_of(&self.trains[id].pieces, self.trains[id].body(self.now)))
+                    .all(|id| clear_of(&self.trains[id].pieces, self.trains[id].body(self.now)))
         })
     }
 }
@@ -113,12 +116,11 @@ impl Rails {
 pub fn usual_way(track: &mut Track, head: &Piece) -> Option<(BlockPos, Piece)> {
     let (pos, id) = track.follow(head.segment, head.exit())?;
     let (segment, entry) = (&track.segments[id], head.to.opposite());
-    let piece = if segment.junction {
-        let rail = &track.cell(pos)?.rail;
-        Piece::junction(track, id, entry, rail.shape.exit(entry, rail.powered))
-    } else {
-        let first = segment.passages[0].1;
-        Piece::line(track, id, (first.pos, first.from) != (pos, entry))
+    let piece = match segment.junction {
+        Some(shape) => {
+            Piece::junction(track, id, entry, shape.exit(entry, segment.zones[0].powered))
+        }
+        None => Piece::line(track, id, (segment.first, segment.from) != (pos, entry)),
     };
     Some((pos, piece))
 }
@@ -131,10 +133,9 @@ fn overlap(
 ) -> bool {
     // The part of its segment that a body covers, on the segment's own axis.
     let covered = |piece: &Piece, (tail, nose): (Length, Length)| {
-        let (low, high) = ((tail - piece.start).max(0), (nose - piece.start).min(piece.length));
-        if piece.against { (piece.length - high, piece.length - low) } else { (low, high) }
+        piece.on_segment(tail.max(piece.start), nose.min(piece.end()))
     };
-    let ((low, high), (other_low, other_high)) = (covered(one, body), covered(other, other_body));
+    let ([low, high], [other_low, other_high]) = (covered(one, body), covered(other, other_body));
     if one.shares_way(other) {
         high.min(other_high) - low.max(other_low) > TOUCH
     } else {

@@ -133,9 +133,7 @@ impl Rails {
         in_range("a distance", distance, 0.0, 1000.0)?;
         let mut train = self.draft(self.train_of(cart)?);
         let distance = length(distance) + more;
-        while train.head().end() < train.nose() + distance
-            && matches!(train.head().beyond(&self.track), End::Rail(..))
-        {
+        while train.head().end() < train.nose() + distance && train.head().beyond() == End::Rail {
             let chosen = self.choose_way(*train.head(), train.lead().cart, hook).ok();
             let usual = || usual_way(&mut self.track, train.head()).map(|(_, piece)| piece);
             let Some(piece) = chosen.or_else(usual) else { break };
@@ -234,8 +232,7 @@ impl Rails {
     /// The gap to the nearest train ahead in the nose's segment, and one of its carts.
     fn nearest_ahead(&self, id: TrainId) -> Option<(Length, Uuid)> {
         let train = &self.trains[id];
-        let others =
-            self.track.segments[train.head().segment].trains.iter().map(|&id| &self.trains[id]);
+        let others = self.track.segments[train.head().segment].trains().map(|id| &self.trains[id]);
         others
             .filter_map(|other| Some((train.ahead(other, self.now)?.gap.max(0), other.lead().cart)))
             .min()

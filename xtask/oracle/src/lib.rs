@@ -5,7 +5,7 @@
 //!
 //! [`judge`] says whether a sweep's answer is right. [`first_overlap`], [`separation`],
 //! [`cast_ray`] and [`distance_to_cell`] measure a scene. [`inside`] is the reference for the
-//! inside-block sweep.
+//! inside-block sweep, and [`rails`] for carts.
 
 mod body;
 mod cuboid;
@@ -13,6 +13,7 @@ pub mod inside;
 mod judge;
 mod measure;
 mod near;
+pub mod rails;
 mod sweep;
 
 pub use body::{Block, Body, Placement};

@@ -3,16 +3,17 @@
 mod passage;
 mod placement;
 mod segment;
+mod zone;
 
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use keel_voxel::{BlockPos, ChunkPos};
 pub use passage::Passage;
-pub use segment::{End, Segment, SegmentId, Zone};
-use slab::Slab;
+pub use segment::{Claim, End, Segment, SegmentId};
+pub use zone::Zone;
 
-use crate::{Catalog, Drive, Rail, RailKind, RailShape, Rules, Side};
+use crate::{Catalog, Rail, RailShape, Rules, Side, arena::Arena};
 
 /// A rail, and what the host has said of its surroundings.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +37,7 @@ pub struct Track {
     cells: HashMap<BlockPos, Cell>,
     chunks: HashMap<ChunkPos, Chunk>,
     /// Built when a train first needs them, and dropped by edits.
-    pub segments: Slab<Segment>,
+    pub segments: Arena<Segment>,
     /// The segment that each rail is in, and its place there.
     built: HashMap<BlockPos, (SegmentId, u32)>,
     segments_built: u64,
@@ -111,16 +112,5 @@ impl Track {
         let beside =
             Side::ALL.into_iter().flat_map(move |side| [-1, 0, 1].map(|up| side.beyond(pos, up)));
         beside.chain([pos, pos.moved([0, -1, 0])])
-    }
-
-    fn drive(&self, rail: &Rail) -> Drive {
-        let (on, off) = match &rail.kind {
-            RailKind::Powered => (self.rules.powered_on, self.rules.powered_off),
-            RailKind::Custom(key) if let Some(custom) = self.catalog.rail(key) => {
-                (custom.on, custom.off)
-            }
-            _ => (Drive::NONE, Drive::NONE),
-        };
-        if rail.powered { on } else { off }
     }
 }

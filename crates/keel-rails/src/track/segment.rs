@@ -4,28 +4,38 @@
 //! it was laid or travelled, so a restart finds the same ones.
 
 use keel_voxel::BlockPos;
+use smallvec::SmallVec;
 
-use super::{Passage, Track};
-use crate::{Drive, Rail, RailKind, Side, train::TrainId, units::Length};
+use super::{Passage, Track, Zone};
+use crate::{RailShape, Side, train::TrainId, units::Length};
 
 pub type SegmentId = usize;
 
 /// Segments end at the faces of cubes of this many blocks, as a power of two. That bounds the
 /// work of an edit, and how many trains can have to look out for each other.
-const REGION_BITS: u32 = 7;
+pub const REGION_BITS: u32 = 7;
 
 /// One junction, or a line of rails with no choice of way.
+///
+/// What a passing train reads is held in place, so that it can be fetched ahead of time.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub struct Segment {
+    /// The trains that are on it or lately were, once for each time that their paths cross it.
+    pub claims: SmallVec<Claim, 4>,
+    pub zones: SmallVec<Zone, 16>,
     /// Tells it from earlier segments with the same id.
     stamp: u64,
-    pub junction: bool,
     pub length: Length,
+    /// The shape of a junction.
+    pub junction: Option<RailShape>,
+    /// The first rail of a line, and the sides at which the line starts and finishes.
+    pub first: BlockPos,
+    pub from: Side,
+    pub to: Side,
     /// A junction has one for each [`Side`]. A line has its start and its finish.
     pub ends: [End; 4],
-    pub zones: Vec<Zone>,
-    /// Each train that is on it or lately was, once for each time that its path crosses it.
-    pub trains: Vec<TrainId>,
+    links: [Link; 4],
     /// Each rail, and where it ends.
     pub passages: Vec<(Length, Passage)>,
 }
@@ -35,23 +45,45 @@ pub struct Segment {
 pub enum End {
     Open,
     Wall,
-    /// A rail, with the id and stamp of the segment that it was last found in.
-    Rail(BlockPos, Option<(SegmentId, u64)>),
+    Rail,
 }
 
-/// A stretch over which nothing changes for a cart.
-#[derive(Clone, Debug)]
-pub struct Zone {
-    pub end: Length,
-    pub drive: Drive,
-    pub rise: i8,
-    /// A rail that reports carts is a zone of its own.
-    pub watched: Option<Box<(BlockPos, Rail)>>,
+/// The rail beyond an end, with the segment that it was last found in.
+#[derive(Clone, Copy, Debug, Default)]
+struct Link {
+    pos: BlockPos,
+    segment: u32,
+    stamp: u64,
 }
 
-impl Zone {
-    pub fn is_like(&self, drive: Drive, rise: i8) -> bool {
-        self.watched.is_none() && self.drive == drive && self.rise == rise
+/// A train's presence, with bounds in whole blocks on the part of the segment's axis that it
+/// covers during its plan. Trains whose bounds are apart need not look at each other.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    train: u32,
+    pub bounds: [i32; 2],
+}
+
+impl Claim {
+    pub const EVERYWHERE: [i32; 2] = [i32::MIN, i32::MAX];
+
+    pub fn new(train: TrainId) -> Self {
+        Self { train: train as u32, bounds: Self::EVERYWHERE }
+    }
+
+    pub fn train(&self) -> TrainId {
+        self.train as TrainId
+    }
+}
+
+impl Segment {
+    pub fn trains(&self) -> impl Iterator<Item = TrainId> {
+        self.claims.iter().map(Claim::train)
+    }
+
+    /// The id that the segment beyond an end had when a train last went there.
+    pub fn last_known(&self, end: usize) -> SegmentId {
+        self.links[end].segment as SegmentId
     }
 }
 
@@ -67,14 +99,17 @@ impl Track {
 
     /// The rail beyond one of a segment's ends, and its segment.
     pub fn follow(&mut self, id: SegmentId, end: usize) -> Option<(BlockPos, SegmentId)> {
-        let End::Rail(pos, known) = self.segments[id].ends[end] else { return None };
-        if let Some((next, stamp)) = known
-            && self.segments.get(next).is_some_and(|segment| segment.stamp == stamp)
-        {
-            return Some((pos, next));
+        let segment = &self.segments[id];
+        if segment.ends[end] != End::Rail {
+            return None;
+        }
+        let (Link { pos, stamp, .. }, known) = (segment.links[end], segment.last_known(end));
+        if self.segments.get(known).is_some_and(|next| next.stamp == stamp) {
+            return Some((pos, known));
         }
         let (next, _) = self.locate(pos);
-        self.segments[id].ends[end] = End::Rail(pos, Some((next, self.segments[next].stamp)));
+        self.segments[id].links[end] =
+            Link { pos, segment: next as u32, stamp: self.segments[next].stamp };
         Some((pos, next))
     }
 
@@ -90,33 +125,32 @@ impl Track {
 
     fn build(&mut self, pos: BlockPos) {
         let rail = &self.cells[&pos].rail;
-        let (junction, side) = (rail.is_junction(), rail.shape.first_side());
-        let (passages, ends) = if junction {
-            (vec![self.through(pos, side)], Side::ALL.map(|side| self.end(pos, side)))
-        } else {
-            let line = self.line(pos, side);
-            let (first, last) = (line[0], line[line.len() - 1]);
-            (
-                line,
-                [
-                    self.end(first.pos, first.from),
-                    self.end(last.pos, last.to),
-                    End::Open,
-                    End::Open,
-                ],
-            )
+        let (junction, side) = (rail.is_junction().then_some(rail.shape), rail.shape.first_side());
+        let passages =
+            if junction.is_some() { vec![self.through(pos, side)] } else { self.line(pos, side) };
+        let (first, last) = (passages[0], passages[passages.len() - 1]);
+        let ends = match junction {
+            Some(_) => Side::ALL.map(|side| self.end(pos, side)),
+            None => {
+                let none = (End::Open, Link::default());
+                [self.end(first.pos, first.from), self.end(last.pos, last.to), none, none]
+            }
         };
         self.segments_built += 1;
         let mut segment = Segment {
+            claims: SmallVec::new(),
+            zones: SmallVec::new(),
             stamp: self.segments_built,
-            junction,
             length: 0,
-            ends,
-            zones: Vec::new(),
-            trains: Vec::new(),
+            junction,
+            first: first.pos,
+            from: first.from,
+            to: last.to,
+            ends: ends.map(|(end, _)| end),
+            links: ends.map(|(_, link)| link),
             passages: Vec::with_capacity(passages.len()),
         };
-        let id = self.segments.vacant_key();
+        let id = self.segments.next_id();
         for (place, passage) in passages.into_iter().enumerate() {
             self.append(&mut segment, passage);
             self.built.insert(passage.pos, (id, place as u32));
@@ -129,18 +163,12 @@ impl Track {
     }
 
     fn append(&self, segment: &mut Segment, passage: Passage) {
-        let cell = &self.cells[&passage.pos];
-        let watched =
-            cell.watched || !matches!(cell.rail.kind, RailKind::Standard | RailKind::Powered);
-        let (drive, rise) = (self.drive(&cell.rail), passage.rise);
         segment.length += passage.length();
         segment.passages.push((segment.length, passage));
+        let zone = Zone::of(&self.cells[&passage.pos], passage, segment.length);
         match segment.zones.last_mut() {
-            Some(zone) if !watched && zone.is_like(drive, rise) => zone.end = segment.length,
-            _ => {
-                let watched = watched.then(|| Box::new((passage.pos, cell.rail.clone())));
-                segment.zones.push(Zone { end: segment.length, drive, rise, watched });
-            }
+            Some(last) if last.rise == zone.rise && last.merges_with(&zone) => last.end = zone.end,
+            _ => segment.zones.push(zone),
         }
     }
 
@@ -177,11 +205,11 @@ impl Track {
         self.passage(pos, entry, rail.shape.exit(entry, rail.powered)).expect("it leads to both")
     }
 
-    fn end(&self, pos: BlockPos, side: Side) -> End {
+    fn end(&self, pos: BlockPos, side: Side) -> (End, Link) {
         match self.joined(pos, side) {
-            Some(next) => End::Rail(next, None),
-            None if self.cells[&pos].solid[side as usize] => End::Wall,
-            None => End::Open,
+            Some(pos) => (End::Rail, Link { pos, ..Link::default() }),
+            None if self.cells[&pos].solid[side as usize] => (End::Wall, Link::default()),
+            None => (End::Open, Link::default()),
         }
     }
 }

@@ -20,19 +20,22 @@ impl Train {
             let piece = self.piece_index(at);
             let (zone, mut end, rise) = self.pieces[piece].zone(track, at);
             for next in &self.pieces[piece + 1..] {
-                if end != next.start || zone.watched.is_some() {
+                if end != next.start {
                     break;
                 }
                 match next.zone(track, end) {
-                    (same, further, along)
-                        if along == rise && same.is_like(zone.drive, same.rise) =>
-                    {
-                        end = further;
+                    (same, further, along) if along == rise && zone.merges_with(same) => {
+                        end = further
                     }
                     _ => break,
                 }
             }
-            (self.cars[index].drive, self.cars[index].rise) = (zone.drive, rise);
+            let car = &mut self.cars[index];
+            (car.drive, car.rise, car.watched) = (
+                zone.drive(track, &track.segments[self.pieces[piece].segment]),
+                rise,
+                zone.watched,
+            );
             clear = clear.min(match slack {
                 // Rounded up, so that the car is sure to cross.
                 Some((link, short)) if index <= link => {
@@ -45,6 +48,7 @@ impl Train {
     }
 
     /// The mean by mass of what `row` gives each car, with the slope under it.
+    #[inline(always)]
     fn mean(&self, rules: &Rules, row: impl Fn(&Car) -> f64) -> f64 {
         let own = |car: &Car| row(car) - f64::from(car.rise) * rules.slope;
         match &self.cars[..] {
@@ -53,10 +57,22 @@ impl Train {
         }
     }
 
+    pub(super) fn is_level(&self) -> bool {
+        self.cars.iter().all(|car| car.rise == 0)
+    }
+
+    /// The force along the axis on a draft that has just been set moving.
+    pub fn resistance(mut self, track: &Track) -> f64 {
+        self.survey(track);
+        self.acceleration(&track.rules, Just::Above) * self.mass()
+    }
+
+    #[inline]
     fn furnace(&self, rules: &Rules) -> Drive {
         if self.cars.iter().any(|car| car.fuel > 0) { rules.furnace } else { Drive::NONE }
     }
 
+    #[inline(always)]
     fn acceleration(&self, rules: &Rules, just: Just) -> f64 {
         let acts = |drive: Drive| {
             self.speed < drive.below_speed
@@ -82,8 +98,7 @@ impl Train {
         }
         let falling = self.acceleration(rules, Just::Below);
         if falling < 0.0 && self.speed > 0.0 {
-            let level = self.cars.iter().all(|car| car.rise == 0);
-            let rest = if level { rules.rest_speed } else { 0.0 };
+            let rest = if self.is_level() { rules.rest_speed } else { 0.0 };
             return (falling, thresholds.filter(|&speed| speed < self.speed).fold(rest, f64::max));
         }
         (0.0, self.speed)

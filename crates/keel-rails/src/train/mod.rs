@@ -11,6 +11,7 @@ use keel_model::Uuid;
 use keel_voxel::BlockPos;
 pub use path::Piece;
 pub use plan::{Goal, Plan};
+use smallvec::SmallVec;
 
 use crate::{
     Control, Drive, Pace, Rules,
@@ -41,6 +42,7 @@ pub struct Car {
     /// Of the rail under it, as last surveyed.
     pub drive: Drive,
     pub rise: i8,
+    pub watched: bool,
 }
 
 impl Car {
@@ -57,18 +59,20 @@ impl Car {
             inside: None,
             drive: Drive::NONE,
             rise: 0,
+            watched: false,
         }
     }
 }
 
 #[derive(Clone, Debug)]
+#[repr(align(64))]
 pub struct Train {
     /// Names its record, and breaks ties between events.
     pub serial: u64,
     /// The segments under it, from tail to nose.
-    pub pieces: Vec<Piece>,
+    pub pieces: SmallVec<Piece, 2>,
     /// From tail to nose.
-    pub cars: Vec<Car>,
+    pub cars: SmallVec<Car, 1>,
     /// When the cars were where they say, and the speed was `speed`.
     pub since: Nanos,
     pub speed: f64,
@@ -92,8 +96,8 @@ impl Train {
     pub fn new(since: Nanos) -> Self {
         Self {
             serial: 0,
-            pieces: Vec::new(),
-            cars: Vec::new(),
+            pieces: SmallVec::new(),
+            cars: SmallVec::new(),
             since,
             speed: 0.0,
             speed_limit: Rules::MOST,
@@ -163,6 +167,7 @@ impl Train {
     }
 
     /// The rearmost link that is not at its spacing, and how much too short it is.
+    #[inline]
     pub fn slack(&self) -> Option<(usize, Length)> {
         let short =
             self.cars.array_windows().map(|[rear, front]| rear.spacing - (front.at - rear.at));
@@ -189,6 +194,7 @@ impl Train {
     }
 
     /// Moves the lead so far, and the others as their links allow.
+    #[inline]
     pub fn shift(&mut self, mut distance: Length) {
         while distance > 0 {
             let (lagging, short) = self.slack().map_or((0, 0), |(link, short)| (link + 1, short));

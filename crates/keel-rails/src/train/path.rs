@@ -5,7 +5,7 @@ use keel_model::Vec3;
 use super::Train;
 use crate::{
     Place, Side,
-    track::{End, Passage, SegmentId, Track, Zone},
+    track::{End, Passage, Segment, SegmentId, Track, Zone},
     units::{HALF, Length},
 };
 
@@ -21,6 +21,8 @@ pub struct Piece {
     /// The sides by which the train's axis enters and leaves.
     pub from: Side,
     pub to: Side,
+    /// What lies behind it and beyond it.
+    pub ends: [End; 2],
 }
 
 impl Piece {
@@ -28,7 +30,7 @@ impl Piece {
     pub fn holding(track: &mut Track, passage: Passage) -> (Self, Length) {
         let (id, place) = track.locate(passage.pos);
         let segment = &track.segments[id];
-        if segment.junction {
+        if segment.junction.is_some() {
             return (Self::junction(track, id, passage.from, passage.to), 0);
         }
         let (end, own) = segment.passages[place];
@@ -40,17 +42,17 @@ impl Piece {
     }
 
     pub fn line(track: &Track, id: SegmentId, against: bool) -> Self {
-        let segment = &track.segments[id];
-        let (from, to) =
-            (segment.passages[0].1.from, segment.passages[segment.passages.len() - 1].1.to);
-        let (from, to) = if against { (to, from) } else { (from, to) };
-        Self { segment: id, start: 0, length: segment.length, against, junction: false, from, to }
+        let &Segment { length, from, to, ends: [start, finish, ..], .. } = &track.segments[id];
+        let (from, to, ends) =
+            if against { (to, from, [finish, start]) } else { (from, to, [start, finish]) };
+        Self { segment: id, start: 0, length, against, junction: false, from, to, ends }
     }
 
     /// A junction's own axis runs from the lower side to the higher, whichever two are in use.
     pub fn junction(track: &Track, id: SegmentId, from: Side, to: Side) -> Self {
-        let length = track.segments[id].length;
-        Self { segment: id, start: 0, length, against: from > to, junction: true, from, to }
+        let &Segment { length, ends, .. } = &track.segments[id];
+        let ends = [ends[from as usize], ends[to as usize]];
+        Self { segment: id, start: 0, length, against: from > to, junction: true, from, to, ends }
     }
 
     pub fn end(&self) -> Length {
@@ -62,8 +64,17 @@ impl Piece {
         if self.junction { self.to as usize } else { usize::from(!self.against) }
     }
 
-    pub fn beyond(&self, track: &Track) -> End {
-        track.segments[self.segment].ends[self.exit()]
+    pub fn beyond(&self) -> End {
+        self.ends[1]
+    }
+
+    /// Turns a range of the train's axis into one of the segment's.
+    pub fn on_segment(&self, low: Length, high: Length) -> [Length; 2] {
+        if self.against {
+            [self.end() - high, self.end() - low]
+        } else {
+            [low - self.start, high - self.start]
+        }
     }
 
     pub fn reverse(&mut self) {
@@ -72,6 +83,7 @@ impl Piece {
             against: !self.against,
             from: self.to,
             to: self.from,
+            ends: [self.ends[1], self.ends[0]],
             ..*self
         };
     }
@@ -84,6 +96,7 @@ impl Piece {
 
     /// Of `parts` that divide the segment, the one that a point going up the axis is in or about
     /// to enter, with where it ends on the axis.
+    #[inline]
     fn part<'a, T>(
         &self,
         parts: &'a [T],
@@ -102,6 +115,7 @@ impl Piece {
     }
 
     /// The zone at a point, where it ends, and its rise along the axis.
+    #[inline(always)]
     pub fn zone<'a>(&self, track: &'a Track, at: Length) -> (&'a Zone, Length, i8) {
         let (zone, end) = self.part(&track.segments[self.segment].zones, |zone| zone.end, at);
         (zone, end, if self.against { -zone.rise } else { zone.rise })
@@ -131,6 +145,7 @@ impl Train {
         self.pieces.push(Piece { start: self.head().end(), ..piece });
     }
 
+    #[inline]
     pub fn piece_index(&self, at: Length) -> usize {
         self.pieces[1..].iter().take_while(|piece| piece.start <= at).count()
     }

@@ -10,6 +10,9 @@ use crate::{
 /// How often a leaning train tries again.
 const RETRY: Nanos = 100_000_000;
 
+/// A train that meets a rise this slowly stops, which ends the ever smaller swings in a dip.
+const LEAST_SWING: f64 = 0.001;
+
 /// What ends a plan.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Goal {
@@ -71,13 +74,13 @@ impl Train {
         self.speed = self.speed.min(self.top_speed(rules));
         let mut clear = self.survey(track);
         let (mut acceleration, mut target) = self.regime(rules);
-        // On a slope this applies only at events, which ends the ever smaller swings in a dip.
-        if self.speed == 0.0 || (acceleration < 0.0 && self.speed <= rules.rest_speed) {
+        let rest = if self.is_level() { rules.rest_speed } else { LEAST_SWING };
+        if self.speed == 0.0 || (acceleration < 0.0 && self.speed <= rest) {
             self.speed = 0.0;
             clear = self.start(track)?;
             (acceleration, target) = self.regime(rules);
         }
-        let (room, goal) = self.room(track);
+        let (room, goal) = self.room();
         let (distance, goal) = if room <= clear { (room, goal) } else { (clear, Goal::Change) };
         let plan = Plan { rolling: true, acceleration, ..Plan::REST };
         if acceleration != 0.0 {
@@ -111,7 +114,7 @@ impl Train {
     fn start(&mut self, track: &Track) -> Option<Length> {
         for driven in [true, false] {
             let clear = self.survey(track);
-            if self.room(track) != (0, Goal::Buffer) && self.sets_off(track, driven) {
+            if self.room() != (0, Goal::Buffer) && self.sets_off(track, driven) {
                 return Some(clear);
             }
             self.reverse();
@@ -120,9 +123,10 @@ impl Train {
     }
 
     /// How far it is to the end of the known path, and what happens there.
-    fn room(&self, track: &Track) -> (Length, Goal) {
-        let (from, goal) = match self.head().beyond(track) {
-            End::Rail(..) => (self.nose(), Goal::Segment),
+    #[inline]
+    fn room(&self) -> (Length, Goal) {
+        let (from, goal) = match self.head().beyond() {
+            End::Rail => (self.nose(), Goal::Segment),
             End::Wall => (self.nose(), Goal::Buffer),
             End::Open if self.pace == Pace::Free => (self.lead().at, Goal::Edge),
             End::Open => (self.lead().at + HALF, Goal::Buffer),

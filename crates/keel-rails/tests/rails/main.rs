@@ -1,0 +1,13 @@
+//! The crate through its public API.
+
+mod carriages;
+mod carts;
+mod collisions;
+mod edits;
+mod events;
+mod motion;
+mod networks;
+mod placement;
+mod properties;
+mod saving;
+mod scene;
