@@ -158,7 +158,9 @@ impl Agenda {
             && self.next_slot <= until >> SLOT_BITS
         {
             let slot = &mut self.calendar[(self.next_slot % SLOTS) as usize];
-            slot.sort_unstable();
+            slot.sort_unstable_by_key(|arrival| {
+                u128::from(arrival.time) << 64 | u128::from(arrival.serial)
+            });
             self.in_calendar -= slot.len();
             self.opened.extend(slot.drain(..));
             self.next_slot += 1;

@@ -35,14 +35,21 @@ impl Train {
         let shared =
             pieces.filter(|&(_, piece)| piece.shares_way(head) && !std::ptr::eq(piece, head));
         shared
-            .map(|(index, piece)| {
+            .filter_map(|(index, piece)| {
                 let same_way = piece.against == head.against;
-                let near =
-                    if same_way { other_tail - piece.start } else { piece.end() - other_nose };
-                Ahead { gap: near - nose, piece: index, same_way }
+                let (near, car) = if same_way {
+                    (other_tail - piece.start, &other.cars[0])
+                } else {
+                    (piece.end() - other_nose, other.lead())
+                };
+                // Centres decide which is ahead, as overhangs can overlap where a train was parted.
+                let gap = near - nose;
+                (gap + car.overhang + self.lead().overhang > 0).then_some(Ahead {
+                    gap,
+                    piece: index,
+                    same_way,
+                })
             })
-            // No body is shorter than a block, so one that is behind is two blocks behind.
-            .filter(|ahead| ahead.gap > -BLOCK)
             .min_by_key(|ahead| ahead.gap)
     }
 

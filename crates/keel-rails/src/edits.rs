@@ -123,11 +123,16 @@ impl Rails {
         if old == cell.as_ref() {
             return;
         }
+        self.changed.insert(RecordKey::Track(pos.chunk()));
+        if let (Some(old), Some(new)) = (old, &cell)
+            && old.moves_carts_like(new)
+        {
+            return self.track.switch(pos, new.rail.powered);
+        }
         let layout = |cell: &Cell| (cell.rail.shape, cell.rail.is_junction());
         let reshaped = old.map(layout) != cell.as_ref().map(layout);
         let affected = Track::around(pos).filter(|&other| reshaped || other == pos);
         let segments = affected.filter_map(|pos| self.track.segment_at(pos)).collect();
-        self.changed.insert(RecordKey::Track(pos.chunk()));
         self.relay(segments, |track| track.set(pos, cell));
     }
 

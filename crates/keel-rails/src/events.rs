@@ -7,8 +7,8 @@ use keel_voxel::{BlockPos, ChunkPos};
 
 use crate::{RailKind, Rails, RecordKey};
 
-/// The most events kept for one chunk, apart from those of carts that were on its rails when it
-/// unloaded or are now. Past that, the oldest passes shrink to [`EventKind::Missed`].
+/// The most events kept for one chunk, apart from one count for each rail and those of carts
+/// that were on its rails when it unloaded or are now. Past that, the oldest passes shrink to [`EventKind::Missed`].
 pub const KEPT_PER_CHUNK: usize = 1024;
 
 /// Something that happened to a cart.

@@ -13,7 +13,7 @@ pub use passage::Passage;
 pub use segment::{Claim, End, Segment, SegmentId};
 pub use zone::Zone;
 
-use crate::{Catalog, Rail, RailShape, Rules, Side, arena::Arena};
+use crate::{Catalog, Rail, RailKind, RailShape, Rules, Side, arena::Arena};
 
 /// A rail, and what the host has said of its surroundings.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,16 @@ pub struct Cell {
     pub watched: bool,
     /// By [`Side`]: whether the block that a cart would enter there is solid.
     pub solid: [bool; 4],
+}
+
+impl Cell {
+    /// Whether they differ at most in power that drives nothing.
+    pub fn moves_carts_like(&self, other: &Self) -> bool {
+        let (own, others) = (&self.rail, &other.rail);
+        !matches!(own.kind, RailKind::Powered | RailKind::Custom(_))
+            && (&own.kind, own.shape, self.watched, self.solid)
+                == (&others.kind, others.shape, other.watched, other.solid)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -69,6 +79,18 @@ impl Track {
             if chunk.rails.is_empty() {
                 self.chunks.remove(&pos.chunk());
             }
+        }
+    }
+
+    /// Changes power that drives nothing. Segments and plans stay, so a detector's own signal
+    /// costs little and cannot disturb the cart on it.
+    pub fn switch(&mut self, pos: BlockPos, powered: bool) {
+        self.cells.entry(pos).and_modify(|cell| cell.rail.powered = powered);
+        if let Some(&(id, place)) = self.built.get(&pos) {
+            let segment = &mut self.segments[id];
+            let (end, _) = segment.passages[place as usize];
+            let zone = segment.zones.partition_point(|zone| zone.end < end);
+            segment.zones[zone].powered = powered;
         }
     }
 

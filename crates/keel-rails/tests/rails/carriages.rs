@@ -102,6 +102,19 @@ fn nothing_comes_between_two_bogies() {
 }
 
 #[test]
+fn bogies_whose_overhangs_overlap_do_not_pass_when_they_are_parted() {
+    let mut rails = line(-20..100);
+    carriage(&mut rails, 0, 0.0);
+    rails.set_pace(A, Pace::Free).unwrap();
+    [A, B].into_iter().for_each(|bogie| rails.set_overhang(bogie, 4.0).unwrap());
+    rails.uncouple(A, B).unwrap();
+    rails.set_speed(B, 8.0).unwrap();
+    run_to(&mut rails, 5.0);
+    near(east(&rails, B), -6.0);
+    near(east(&rails, A), 35.0);
+}
+
+#[test]
 fn a_paused_train_does_not_give_way() {
     let mut rails = line(-40..10);
     carriage(&mut rails, 0, 5.0);

@@ -40,6 +40,25 @@ fn plain_rail_reports_nothing_unless_it_is_watched() {
 }
 
 #[test]
+fn power_on_a_rail_that_drives_nothing_is_reported_and_changes_no_bit_of_motion() {
+    let mut rails = line(0..100);
+    lay(&mut rails, 20..22, RailKind::Activator, false);
+    add(&mut rails, A, 0, 8.0);
+    let mut untouched = rails.clone();
+    run_to(&mut rails, 1.234);
+    rails.set_power(at(21), true).unwrap();
+    run_to(&mut rails, 9.0);
+    run_to(&mut untouched, 9.0);
+    assert_eq!(state(&rails, A), state(&untouched, A));
+    let entered =
+        |x, powered| EventKind::Entered { pos: at(x), rail: RailKind::Activator, powered };
+    assert_eq!(
+        Vec::from_iter(kinds(&mut rails).into_iter().step_by(2)),
+        [entered(20, false), entered(21, true)]
+    );
+}
+
+#[test]
 fn a_cart_leaves_a_detector_however_it_goes() {
     let entered = |rail| EventKind::Entered { pos: at(1), rail, powered: false };
     let left = EventKind::Left { pos: at(1) };

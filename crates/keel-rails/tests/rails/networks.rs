@@ -16,7 +16,7 @@ use crate::scene::*;
 pub fn network(rng: &mut Rng) -> Network {
     let (nodes, pitch) = [(8, 1), (6, 2), (4, 5), (4, 9), (3, 40)][rng.usize(..5)];
     let (mut network, mut sides) = (Network::default(), std::collections::BTreeMap::new());
-    let walled = rng.f64().max(0.7).min(0.9) + 0.1;
+    let walled = [0.8, 1.0][rng.usize(..2)];
     for [x, z] in (0..nodes * nodes).map(|node| [node / nodes, node % nodes]) {
         for side in [1, 2].into_iter().filter(|&side| [x, z][side - 1] + 1 < nodes) {
             if rng.f64() < 0.3 {
