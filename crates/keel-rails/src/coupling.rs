@@ -193,8 +193,11 @@ impl Rails {
             let (_, mut next) = usual_way(&mut self.track, rear.head())?;
             if let Some(held) =
                 front.pieces.iter().find(|held| held.junction && held.segment == next.segment)
-                && [held.from, held.to].contains(&next.from)
             {
+                if ![held.from, held.to].contains(&next.from) {
+                    // This leads into its side.
+                    return None;
+                }
                 let exit = if held.from == next.from { held.to } else { held.from };
                 next = Piece::junction(&self.track, next.segment, next.from, exit);
             }

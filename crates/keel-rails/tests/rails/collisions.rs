@@ -137,6 +137,15 @@ fn only_free_ends_within_reach_can_be_coupled() {
 }
 
 #[test]
+fn a_cart_is_not_coupled_to_the_side_of_one_on_a_tee() {
+    let mut rails = junction(RailShape::Tee(Side::South));
+    launch(&mut rails, A, at(1), Side::West, 0.0);
+    rails.add_coupled(B, &key("cart"), A, CartEnd::Front, 2.0).unwrap();
+    launch(&mut rails, C, BlockPos::new(0, 0, 2), Side::North, 0.0);
+    assert_eq!(rails.couple(C, A, Spacing::Present), Err(RailError::CannotCouple));
+}
+
+#[test]
 fn a_cart_that_pushes_others_against_a_wall_goes_on_when_it_is_gone() {
     let mut rails = line(0..12);
     rails.reconfigure(Rules { coupling_cars: 0, ..Rules::DEFAULT }, catalog()).unwrap();
