@@ -8,6 +8,9 @@ use crate::catalog::{Catalog, Entry, Named, camel, join, snake};
 const API: &str = "keel_mod_api::wire";
 const MIRROR: &str = "self";
 
+/// Spells the conversion of `value`, given the two types and the method that converts its parts.
+type Conversion<'a> = Box<dyn Fn(&str, &str, &str) -> String + 'a>;
+
 fn signature(catalog: &Catalog, entry: &Entry) -> String {
     let result = catalog.owned(entry.function.result, API);
     format!("{} -> Result<{result}, Failure>", entry.callback(catalog, API))
@@ -91,71 +94,67 @@ fn mirror(catalog: &Catalog, named: &Named) -> String {
     let name = camel(named.name);
     let head = |kind| format!("#[derive(ComponentType, Lift, Lower)] #[component({kind})]");
     let case = |wit_name: &str| format!("#[component(name = {wit_name:?})] {}", camel(wit_name));
-    let (definition, weight, convert): (_, _, Box<dyn Fn(&str, &str, &str) -> String>) =
-        match &named.definition.kind {
-            TypeDefKind::Record(record) => {
-                let fields = join(&record.fields, |it| {
-                    let ty = catalog.owned(Some(it.ty), MIRROR);
-                    format!("#[component(name = {:?})] {}: {ty},", it.name, snake(&it.name))
+    let (definition, weight, convert): (_, _, Conversion) = match &named.definition.kind {
+        TypeDefKind::Record(record) => {
+            let fields = join(&record.fields, |it| {
+                let ty = catalog.owned(Some(it.ty), MIRROR);
+                format!("#[component(name = {:?})] {}: {ty},", it.name, snake(&it.name))
+            });
+            let weights = join(&record.fields, |it| format!("+ self.{}.weight()", snake(&it.name)));
+            let convert = |_: &str, to: &str, how: &str| {
+                let field = |name: String| format!("{name}: Cross::{how}(value.{name}),");
+                format!("{to} {{ {} }}", join(&record.fields, |it| field(snake(&it.name))))
+            };
+            let definition = format!("{} pub struct {name} {{ {fields} }}", head("record"));
+            (definition, format!("0 {weights}"), Box::new(convert))
+        }
+        TypeDefKind::Variant(variant) => {
+            let cases = join(&variant.cases, |it| {
+                let payload = it.ty.map(|ty| format!("({})", catalog.owned(Some(ty), MIRROR)));
+                format!("{}{},", case(&it.name), payload.unwrap_or_default())
+            });
+            let weights = join(&variant.cases, |it| match it.ty {
+                Some(_) => format!("Self::{}(it) => it.weight(),", camel(&it.name)),
+                None => format!("Self::{} => 0,", camel(&it.name)),
+            });
+            let convert = |from: &str, to: &str, how: &str| {
+                let arms = join(&variant.cases, |it| match (camel(&it.name), it.ty) {
+                    (case, Some(_)) => {
+                        format!("{from}::{case}(it) => {to}::{case}(Cross::{how}(it)),")
+                    }
+                    (case, None) => format!("{from}::{case} => {to}::{case},"),
                 });
-                let weights =
-                    join(&record.fields, |it| format!("+ self.{}.weight()", snake(&it.name)));
-                let convert = |_: &str, to: &str, how: &str| {
-                    let field = |name: String| format!("{name}: Cross::{how}(value.{name}),");
-                    format!("{to} {{ {} }}", join(&record.fields, |it| field(snake(&it.name))))
-                };
-                let definition = format!("{} pub struct {name} {{ {fields} }}", head("record"));
-                (definition, format!("0 {weights}"), Box::new(convert))
-            }
-            TypeDefKind::Variant(variant) => {
-                let cases = join(&variant.cases, |it| {
-                    let payload = it.ty.map(|ty| format!("({})", catalog.owned(Some(ty), MIRROR)));
-                    format!("{}{},", case(&it.name), payload.unwrap_or_default())
+                format!("match value {{ {arms} }}")
+            };
+            let definition = format!("{} pub enum {name} {{ {cases} }}", head("variant"));
+            (definition, format!("match self {{ {weights} }}"), Box::new(convert))
+        }
+        TypeDefKind::Enum(list) => {
+            let cases = join(&list.cases, |it| case(&it.name) + ",");
+            let convert = |from: &str, to: &str, _: &str| {
+                let arm = |case: String| format!("{from}::{case} => {to}::{case},");
+                format!("match value {{ {} }}", join(&list.cases, |it| arm(camel(&it.name))))
+            };
+            let head = head("enum") + "#[derive(Clone, Copy)] #[repr(u8)]";
+            (format!("{head} pub enum {name} {{ {cases} }}"), "0".into(), Box::new(convert))
+        }
+        TypeDefKind::Flags(flags) => {
+            let names = || flags.flags.iter().map(|it| (&it.name, it.name.to_shouty_snake_case()));
+            let bits =
+                join(names(), |(wit, rust)| format!("#[component(name = {wit:?})] const {rust};"));
+            let convert = move |from: &str, to: &str, _: &str| {
+                let bits = join(names(), |(_, bit)| {
+                    format!(
+                        "| if value.contains({from}::{bit}) {{ {to}::{bit} }} else {{ {to}::empty() }}"
+                    )
                 });
-                let weights = join(&variant.cases, |it| match it.ty {
-                    Some(_) => format!("Self::{}(it) => it.weight(),", camel(&it.name)),
-                    None => format!("Self::{} => 0,", camel(&it.name)),
-                });
-                let convert = |from: &str, to: &str, how: &str| {
-                    let arms = join(&variant.cases, |it| match (camel(&it.name), it.ty) {
-                        (case, Some(_)) => {
-                            format!("{from}::{case}(it) => {to}::{case}(Cross::{how}(it)),")
-                        }
-                        (case, None) => format!("{from}::{case} => {to}::{case},"),
-                    });
-                    format!("match value {{ {arms} }}")
-                };
-                let definition = format!("{} pub enum {name} {{ {cases} }}", head("variant"));
-                (definition, format!("match self {{ {weights} }}"), Box::new(convert))
-            }
-            TypeDefKind::Enum(list) => {
-                let cases = join(&list.cases, |it| case(&it.name) + ",");
-                let convert = |from: &str, to: &str, _: &str| {
-                    let arm = |case: String| format!("{from}::{case} => {to}::{case},");
-                    format!("match value {{ {} }}", join(&list.cases, |it| arm(camel(&it.name))))
-                };
-                let head = head("enum") + "#[derive(Clone, Copy)] #[repr(u8)]";
-                (format!("{head} pub enum {name} {{ {cases} }}"), "0".into(), Box::new(convert))
-            }
-            TypeDefKind::Flags(flags) => {
-                let names =
-                    || flags.flags.iter().map(|it| (&it.name, it.name.to_shouty_snake_case()));
-                let bits = join(names(), |(wit, rust)| {
-                    format!("#[component(name = {wit:?})] const {rust};")
-                });
-                let convert = move |from: &str, to: &str, _: &str| {
-                    let bits = join(names(), |(_, bit)| {
-                        format!(
-                            "| if value.contains({from}::{bit}) {{ {to}::{bit} }} else {{ {to}::empty() }}"
-                        )
-                    });
-                    format!("{to}::empty() {bits}")
-                };
-                let definition = format!("wasmtime::component::flags! {{ {name} {{ {bits} }} }}");
-                (definition, "0".into(), Box::new(convert))
-            }
-            other => panic!("the catalog cannot hold a {}", other.as_str()),
-        };
+                format!("{to}::empty() {bits}")
+            };
+            let definition = format!("wasmtime::component::flags! {{ {name} {{ {bits} }} }}");
+            (definition, "0".into(), Box::new(convert))
+        }
+        other => panic!("the catalog cannot hold a {}", other.as_str()),
+    };
     let (lower, lift) = (convert("Self", &name, "lower"), convert(&name, "Self", "lift"));
     format!(
         "{definition}
