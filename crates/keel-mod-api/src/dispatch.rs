@@ -11,8 +11,6 @@ use crate::{
 pub struct Dispatcher {
     source: Mod,
     parts: Parts,
-    /// A longer shape is cut to one more than this, so that it is rejected alike on both targets
-    /// however long it is.
     most_boxes: usize,
 }
 
@@ -115,14 +113,10 @@ impl Callbacks for Dispatcher {
         calls: &mut dyn Calls,
         part: u32,
         query: ShapeQuery,
-    ) -> InsideShape {
+    ) -> PackedShape {
         let view = InsideView((calls as &mut dyn Calls).into());
         let part = &mut self.parts.insides[part as usize];
-        let mut shape = part.get_entity_inside_collision_shape(&view, query);
-        if let InsideShape::Boxes(boxes) = &mut shape {
-            boxes.truncate(self.most_boxes + 1);
-        }
-        shape
+        part.get_entity_inside_collision_shape(&view, query).pack(self.most_boxes)
     }
 
     fn entity_inside(

@@ -54,7 +54,7 @@ impl StructureRef {
 
     /// All its cells, in one crossing.
     pub fn cells(self, host: &impl Host) -> Result<Cells> {
-        host.call(|calls| calls.structure_cells(self))
+        Ok(Cells { structure: self, packed: host.call(|calls| calls.structure_cells(self))? })
     }
 
     /// Its cell at a local position: see [`Space::block`].
@@ -105,16 +105,6 @@ impl StructureRef {
         state: &str,
     ) -> Result<StructureCellRef> {
         host.call(|calls| calls.place(self, position, state))
-    }
-}
-
-impl Cells {
-    /// Each cell's handle, and the canonical name of its state.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (StructureCellRef, &str)> {
-        self.entries.iter().map(|entry| {
-            let (structure, position, epoch) = (self.structure, entry.position, entry.epoch);
-            (StructureCellRef { structure, position, epoch }, &*self.palette[entry.state as usize])
-        })
     }
 }
 

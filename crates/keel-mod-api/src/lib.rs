@@ -48,6 +48,7 @@ mod guest;
 mod handles;
 mod hosts;
 mod maths;
+mod packed;
 mod parts;
 pub mod rails;
 mod refusal;
@@ -59,6 +60,7 @@ pub mod wire;
 pub use attachments::{Attachments, Stored};
 pub use goods::{Energy, Items, Tank};
 pub use hosts::{ClientHost, Host, InsideView, ServerHost};
+pub use packed::{Cells, InsideShape};
 pub use parts::{
     BridgePart, ClientPart, CommandPart, DrawPart, InsidePart, LifecyclePart, ReviewPart,
     StructureCellPart, StructureMotionPart,

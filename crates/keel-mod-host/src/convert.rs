@@ -88,21 +88,20 @@ pub(crate) fn carried(
 }
 
 pub(crate) fn cells<'a>(
-    structure: api::StructureRef,
     count: usize,
     cells: impl Iterator<Item = CellRef<'a>>,
     registry: &dyn Registry,
-) -> api::Cells {
-    let (mut palette, mut entries) = (Vec::new(), Vec::with_capacity(count));
+) -> api::wire::PackedCells {
+    let (mut palette, mut numbers) = (Vec::new(), Vec::with_capacity(count));
     let mut places = foldhash::HashMap::default();
-    cells.for_each(|cell| {
-        let state = *places.entry(cell.state).or_insert_with(|| {
-            palette.push(state_name(registry, cell.state));
-            palette.len() as u32 - 1
+    cells.for_each(|CellRef { pos, state, epoch, .. }| {
+        let place = *places.entry(state).or_insert_with(|| {
+            palette.push(state_name(registry, state));
+            palette.len() as i32 - 1
         });
-        entries.push(api::CellEntry { position: cell.pos.to_mod(), state, epoch: cell.epoch.0 });
+        numbers.push([pos.x, pos.y, pos.z, place, epoch.0.cast_signed()]);
     });
-    api::Cells { structure, palette, entries }
+    api::wire::PackedCells { palette, numbers: numbers.into_flattened() }
 }
 
 pub(crate) fn entity(level: api::LevelRef, actor: &keel_server::Actor) -> api::Entity {

@@ -12,7 +12,7 @@ mod ticking;
 use std::{
     collections::VecDeque,
     mem,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, atomic::AtomicU64},
 };
 
 use keel_mod_api::{self as api, Side};
@@ -85,6 +85,8 @@ pub struct ServerMods {
     has_tended: bool,
     /// The guests whose assemblies are under way, each within the review of the last.
     askers: Mutex<Vec<usize>>,
+    /// Counts calls of `drive`. While there are none, a list of tended cells tells which are driven.
+    drives: AtomicU64,
     agenda: Mutex<Agenda>,
     /// How the latest tick's steps ended, in UUID order.
     ends: Mutex<Vec<(Uuid, api::StepEnd)>>,

@@ -2,11 +2,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use keel_mod_api::{self as api, RefusalKind, wire::Calls};
+use keel_mod_api::{
+    self as api, RefusalKind,
+    wire::{Calls, PackedShape},
+};
 use keel_server::{
     inside::{
-        Fault, HostSide, InsideShape, LocalBox, Problem, ProviderId, Providers, Query, ReadRefused,
-        Reader, Shapes, Space,
+        Fault, HostSide, InsideShape, InvalidShape, Problem, ProviderId, Providers, Query,
+        ReadRefused, Reader, Shapes, Space,
     },
     voxel::{Key, Registry, StateId},
 };
@@ -91,7 +94,7 @@ impl InsideParts {
         guests: &'a [Guest],
         registry: &'a dyn Registry,
     ) -> impl Providers + 'a {
-        Lent { parts: self, guests, registry, boxes: Vec::new() }
+        Lent { parts: self, guests, registry, numbers: Vec::new() }
     }
 }
 
@@ -99,7 +102,7 @@ struct Lent<'a> {
     parts: &'a InsideParts,
     guests: &'a [Guest],
     registry: &'a dyn Registry,
-    boxes: Vec<LocalBox>,
+    numbers: Vec<f64>,
 }
 
 impl Providers for Lent<'_> {
@@ -118,17 +121,17 @@ impl Providers for Lent<'_> {
             it.get_entity_inside_collision_shape(calls, part, query)
         });
         Ok(match answer {
-            Err(Missed::Busy | Missed::Spent) | Ok(api::InsideShape::Default) => {
-                InsideShape::Default
-            }
+            Err(Missed::Busy | Missed::Spent) | Ok(PackedShape::Default) => InsideShape::Default,
             Err(missed) => return Err(Fault::Broken(missed.to_string())),
-            Ok(api::InsideShape::Empty) => InsideShape::Empty,
-            Ok(api::InsideShape::FullBlock) => InsideShape::FullBlock,
-            Ok(api::InsideShape::Boxes(boxes)) => {
-                // The sweep checks them. They are of one size, so this reuses their memory.
-                let corners = |api::Aabb { min, max }| [min.x, min.y, min.z, max.x, max.y, max.z];
-                self.boxes = boxes.into_iter().map(corners).collect();
-                InsideShape::Boxes(&self.boxes)
+            Ok(PackedShape::Empty) => InsideShape::Empty,
+            Ok(PackedShape::FullBlock) => InsideShape::FullBlock,
+            Ok(PackedShape::Boxes(numbers)) => {
+                self.numbers = numbers;
+                match self.numbers.as_chunks() {
+                    // The sweep checks them.
+                    (boxes, []) => InsideShape::Boxes(boxes),
+                    (boxes, _) => return Err(InvalidShape::NoVolume(boxes.len()).into()),
+                }
             }
         })
     }

@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// A call of the game takes about as long as so many instructions, before its own work.
-const CALL_FUEL: u64 = 500;
+const CALL_FUEL: u64 = 2000;
 /// Callbacks nest a few deep, and all must fit on a thread's stack.
 const STACK_BYTES: usize = 256 << 10;
 /// The first bytes of a module. A component has another version.

@@ -14,6 +14,8 @@ pub struct Tended {
     pub state: StateId,
     /// Its carrier was not paused in the latest tick.
     pub ran: bool,
+    /// Its carrier had been asked for a step in the next.
+    pub is_driven: bool,
 }
 
 impl Server {
@@ -28,6 +30,7 @@ impl Server {
             cells.extend(found.map(|it| Tended {
                 cell: CellId { carrier, pos: it.pos, epoch: it.epoch },
                 state: it.state,
+                is_driven: vessel.step.is_some(),
                 ran,
             }));
         }

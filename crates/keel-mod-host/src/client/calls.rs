@@ -86,9 +86,9 @@ impl Calls for ClientCalls<'_> {
         })
     }
 
-    fn structure_cells(&mut self, structure: api::StructureRef) -> Result<api::Cells> {
+    fn structure_cells(&mut self, structure: api::StructureRef) -> Result<api::wire::PackedCells> {
         let replica = self.replica(structure)?;
-        Ok(convert::cells(structure, replica.cell_count(), replica.cells(), self.world.registry()))
+        Ok(convert::cells(replica.cell_count(), replica.cells(), self.world.registry()))
     }
 
     fn entity_now(&mut self, entity: api::EntityRef) -> Result<api::Entity> {

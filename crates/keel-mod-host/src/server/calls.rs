@@ -115,9 +115,9 @@ impl Calls for Call<'_> {
         })
     }
 
-    fn structure_cells(&mut self, structure: api::StructureRef) -> Result<api::Cells> {
+    fn structure_cells(&mut self, structure: api::StructureRef) -> Result<api::wire::PackedCells> {
         let carrier = self.carrier(structure)?;
-        Ok(convert::cells(structure, carrier.cell_count(), carrier.cells(), &*self.host.content()))
+        Ok(convert::cells(carrier.cell_count(), carrier.cells(), &*self.host.content()))
     }
 
     fn docking_step(&mut self, structure: api::StructureRef) -> Result<Option<api::Step>> {
@@ -229,6 +229,7 @@ impl Calls for Call<'_> {
 
     fn drive(&mut self, structure: api::StructureRef, step: api::Step) -> Result<()> {
         self.begin()?;
+        self.mods.drives.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
         self.steer(structure.to_engine(), step)
     }
 

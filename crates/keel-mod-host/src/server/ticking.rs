@@ -1,8 +1,10 @@
 //! The callbacks of each tick.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use keel_mod_api::{self as api, wire::Calls};
 use keel_server::{
-    CarrierId, End, Life, Server, Tended, TickReport,
+    End, Life, Server, Tended, TickReport,
     inside::{Contact, Shapes, Space},
     model::Uuid,
 };
@@ -34,17 +36,23 @@ impl ServerMods {
         self.tell_lives(game, agenda);
         self.tell_passages(game);
         self.list_tended(game, agenda);
+        let drives = self.drives.load(Relaxed);
         for cells in agenda.tended.chunk_by(|a, b| a.cell.carrier == b.cell.carrier) {
-            let id = cells[0].cell.carrier;
-            if game.server.next_step(id) == Ok(None) {
-                _ = cells.iter().any(|cell| self.ask_for_step(game, id, cell));
+            for tended in cells {
+                let is_driven = match self.drives.load(Relaxed) == drives {
+                    true => tended.is_driven,
+                    false => game.server.next_step(tended.cell.carrier) != Ok(None),
+                };
+                if is_driven || self.ask_for_step(game, tended) {
+                    break;
+                }
             }
         }
     }
 
-    /// Tells whether the cell has steered its carrier.
+    /// Tells whether the cell has given its carrier a step.
     #[inline]
-    fn ask_for_step(&self, game: &mut Game, id: CarrierId, tended: &Tended) -> bool {
+    fn ask_for_step(&self, game: &mut Game, tended: &Tended) -> bool {
         let Some(Roles { part: (guest, part), steers: true, .. }) = self.roles(tended.state) else {
             return false;
         };
@@ -53,9 +61,9 @@ impl ServerMods {
             Call { place: Some(cell.into()), ..self.call(game, guest, Callback::Step(part)) };
         let steered = call.fire_and_log(
             |it, calls| it.desired_step(calls, part, cell),
-            |call, step| step.map(|step| call.steer(id, step)).transpose(),
+            |call, step| step.map(|step| call.steer(tended.cell.carrier, step)).transpose(),
         );
-        matches!(steered, Ok(Some(()))) || game.server.next_step(id) != Ok(None)
+        matches!(steered, Ok(Some(())))
     }
 
     /// Runs the bridges and ticks of the mods' blocks: on the carriers that were not paused, and

@@ -34,6 +34,8 @@ pub(super) fn run(native: &Package, wasm: &Package, report: &mut Report) -> Resu
         ("box-wasm", wasm, "vine"),
         ("boxes-256-native", native, "cobweb"),
         ("boxes-256-wasm", wasm, "cobweb"),
+        ("reads-64-native", native, "fern"),
+        ("reads-64-wasm", wasm, "fern"),
     ];
     cases.into_iter().try_for_each(|(case, package, block)| {
         report.case(case, |rounds| query(case, rounds, package, block))

@@ -8,6 +8,7 @@ fn register(registrar: &mut Registrar) -> Result<()> {
     registrar.block("rudder").motion(Rudder);
     registrar.inside("minecraft:cobweb", Slats(256));
     registrar.inside("minecraft:vine", Slats(1));
+    registrar.inside("minecraft:fern", Nosy);
     registrar.command("weigh", Weigh);
     registrar.command("spin", Spin);
     Ok(())
@@ -46,6 +47,24 @@ impl InsidePart for Slats {
     }
 }
 
+/// Reads as many blocks as one query may.
+struct Nosy;
+
+impl InsidePart for Nosy {
+    fn support(&self) -> InsideSupport {
+        Slats(0).support()
+    }
+
+    fn get_entity_inside_collision_shape(
+        &mut self,
+        view: &InsideView,
+        query: ShapeQuery,
+    ) -> InsideShape {
+        let is_there = |up| matches!(view.block(query.position.moved(0, up, 0)), Ok(Some(_)));
+        if (0..64).all(is_there) { InsideShape::FullBlock } else { InsideShape::Empty }
+    }
+}
+
 /// Reads every cell of the structure with a UUID and a generation, and counts those of stone.
 struct Weigh;
 
@@ -56,8 +75,8 @@ impl CommandPart for Weigh {
         };
         let structure = StructureRef { uuid: number(0)?.into(), generation: number(1)? as u64 };
         let cells = structure.cells(host)?;
-        let stone = cells.palette.iter().position(|name| name == "minecraft:stone");
-        Ok(cells.entries.iter().filter(|it| Some(it.state as usize) == stone).count().to_string())
+        let stone = cells.palette().iter().position(|name| name == "minecraft:stone");
+        Ok(cells.indexed().filter(|&(_, state)| Some(state) == stone).count().to_string())
     }
 }
 
