@@ -8,6 +8,7 @@ mod heap;
 mod inside;
 mod mods;
 mod parry;
+mod rails;
 mod rapier;
 mod report;
 mod server;
@@ -74,6 +75,7 @@ enum Suite {
     Inside,
     Terrain,
     Tracking,
+    Rails,
     Draw,
     Mods,
 }
@@ -119,6 +121,9 @@ fn main() -> Result<()> {
         }
         if args.suite.is_none_or(|suite| suite == Suite::Tracking) {
             tracking::run(&subject, args.seed, &mut report)?;
+        }
+        if args.suite.is_none_or(|suite| suite == Suite::Rails) {
+            rails::run(args.seed, &mut report)?;
         }
         if args.suite.is_none_or(|suite| suite == Suite::Draw) {
             draw::run(&subject, args.seed, &mut report)?;
