@@ -27,6 +27,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cart;
 mod client;
 mod connection;
 mod error;
@@ -39,6 +40,7 @@ mod secret;
 mod service;
 pub mod wire;
 
+pub use cart::{CartSeat, SeenCart};
 pub use client::{Client, Event};
 pub use connection::Connection;
 pub use error::NetError;
@@ -47,7 +49,7 @@ pub use hub::{Hub, Member, Round, Trust};
 pub use keel_server::Controls;
 pub use keel_tracking::{self as tracking, ClientId};
 pub use options::{ClientOptions, HubOptions};
-pub use request::{Answer, Helm, Reply, Request, RequestId, Spot};
+pub use request::{Answer, CartDeed, Helm, Reply, Request, RequestId, Spot};
 pub use rig::{Rig, Seat};
 pub use secret::Secret;
 pub use service::{DEFAULT_ADDRESS, Mode, Running, Service, TICK};

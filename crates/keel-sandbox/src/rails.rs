@@ -9,6 +9,7 @@ mod hoppers;
 mod watch;
 
 pub(crate) use blocks::{JUNCTION, RailBlocks, register_switches};
+pub(crate) use entities::SEAT_HEIGHT;
 use keel_server::{
     Server,
     rails::{Approach, CartType, Catalog, Event, Side},

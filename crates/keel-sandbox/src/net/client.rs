@@ -1,6 +1,7 @@
 //! A player's half.
 
 mod aiming;
+mod carts;
 mod mods;
 mod prediction;
 mod world;
@@ -9,15 +10,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use keel_adapters::Stack;
 use keel_mod_host::ClientMods;
-use keel_model::{Uuid, Vec3};
+use keel_model::Uuid;
 use keel_server::{Controls, Course, inside::HostSide};
 use keel_tracking::{self as tracking, SeenRecord};
 use keel_voxel::{BlockPos, ChunkPos, Key, StateId};
 
 use super::{
-    Answer, ClientOptions, Figure, Look, NetError, Request, RequestId, Stance,
+    Answer, CartSeat, ClientOptions, Figure, Look, NetError, Request, RequestId, SeenCart, Stance,
     error::require,
-    wire::{self, Call, Sketch, Update},
+    wire::{self, Call, CartSketch, Sketch, Update},
 };
 use crate::{Catalog, Inside};
 use prediction::Prediction;
@@ -37,6 +38,7 @@ pub struct Client {
     /// States whose inside shapes only the server knows.
     deferred: BTreeSet<StateId>,
     figures: BTreeMap<Uuid, Figure>,
+    carts: BTreeMap<Uuid, SeenCart>,
     inventory: Vec<Option<Stack>>,
     menu: Option<Vec<Option<Stack>>>,
     requests: u64,
@@ -59,10 +61,11 @@ pub enum Event {
     ChunkLeft(ChunkPos),
     /// These blocks of the terrain have changed.
     Blocks(Vec<BlockPos>),
-    /// Something has happened to a carrier or a [figure](Client::figures). It is never a post.
+    /// Something has happened to a carrier, a [figure](Client::figures) or a
+    /// [cart](Client::carts). It is never a post.
     Tracking(tracking::Event),
     /// The server has moved the player this many blocks from where it was predicted, on its deck
-    /// if it kept that.
+    /// if it kept that. Getting into a cart and out of one each give one.
     Corrected(f64),
     /// The [inventory](Client::inventory) has changed.
     Inventory,
@@ -98,6 +101,7 @@ impl Client {
             prediction: Prediction::default(),
             deferred: BTreeSet::new(),
             figures: BTreeMap::new(),
+            carts: BTreeMap::new(),
             inventory: Vec::new(),
             menu: None,
             requests: 0,
@@ -172,9 +176,14 @@ impl Client {
                     if it.kind == wire::ENTITY && uuid != self.uuid {
                         let figure = figure(it, self.figures.get(&uuid))?;
                         self.figures.insert(uuid, figure);
+                    } else if it.kind == wire::CART {
+                        self.carts
+                            .insert(uuid, SeenCart::new(CartSketch::decode(&it.data)?, it.tick)?);
                     }
                 }
-                tracking::Event::RecordLeft(uuid) => _ = self.figures.remove(uuid),
+                tracking::Event::RecordLeft(uuid) => {
+                    _ = (self.figures.remove(uuid), self.carts.remove(uuid))
+                }
                 &tracking::Event::Left(uuid, exit) => {
                     self.prediction.forget(uuid, exit);
                     self.world.follow(&event);
@@ -184,24 +193,29 @@ impl Client {
             events.push(Event::Tracking(event));
         }
         if correction.is_none() && self.is_ready() {
-            correction = self.prediction.unrepeated.take();
+            correction = self.prediction.unrepeated.take().map(|course| (course, None));
         }
-        events.extend(correction.and_then(|course| self.reconcile(course)).map(Event::Corrected));
+        events.extend(
+            correction
+                .and_then(|(course, seat)| self.reconcile(course, seat))
+                .map(Event::Corrected),
+        );
+        self.follow_cart();
         Ok(events)
     }
 
     fn apply(
         &mut self,
         update: Update,
-        correction: &mut Option<Course>,
+        correction: &mut Option<(Course, Option<CartSeat>)>,
     ) -> Result<Option<Event>, NetError> {
         Ok(Some(match update {
             Update::Tick => {
                 self.prediction.server_ticked();
                 return Ok(None);
             }
-            Update::Course { strides, course } => {
-                *correction = Some(*course);
+            Update::Course { strides, course, seat } => {
+                *correction = Some((*course, seat));
                 return self.prediction.corrected(strides).map(|()| None);
             }
             Update::Section { y, palette, runs } => {
@@ -252,7 +266,7 @@ impl Client {
     /// The player as it is predicted, one stride ago and now.
     pub fn own_figure(&self) -> Option<Figure> {
         let (look, tick) = (Look::Player(self.name.clone()), self.prediction.strides);
-        let stance = prediction::stance(self.course()?);
+        let stance = self.prediction.stance()?;
         Some(Figure { look, stance, earlier: self.prediction.earlier.unwrap_or(stance), tick })
     }
 
@@ -269,7 +283,7 @@ impl Client {
 
 fn figure(record: &SeenRecord, last: Option<&Figure>) -> Result<Figure, NetError> {
     let Sketch { look, feet, yaw } = Sketch::decode(&record.data)?;
-    let feet = Vec3::from(feet.map(|it| it as f64 / Sketch::UNITS));
+    let feet = Sketch::point(feet);
     let stance = Stance { deck: record.carrier, feet, yaw_degrees: f32::from(yaw) * 360.0 / 256.0 };
     let earlier =
         last.map_or(stance, |it| if it.tick == record.tick { it.earlier } else { it.stance });

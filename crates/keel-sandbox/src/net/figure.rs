@@ -39,7 +39,7 @@ pub enum Look {
 /// A place and a heading, relative to the deck if there is one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stance {
-    /// The carrier that it rides.
+    /// The carrier or the cart that it rides.
     pub deck: Option<Uuid>,
     /// The middle of its underside.
     pub feet: Vec3,
@@ -54,7 +54,7 @@ impl Stance {
         Self { deck, feet, yaw_degrees: actor.yaw_degrees - pose.map_or(0.0, yaw_degrees) }
     }
 
-    /// The feet and the yaw in the world. `poses` tells where a carrier is drawn.
+    /// The feet and the yaw in the world. `poses` tells where a carrier or a cart is drawn.
     pub fn in_world(&self, poses: impl Fn(Uuid) -> Option<Pose>) -> Option<(Vec3, f32)> {
         let pose = self.deck.map_or(Some(Pose::IDENTITY), poses)?;
         Some((pose.world_from_local(self.feet), self.yaw_degrees + yaw_degrees(&pose)))

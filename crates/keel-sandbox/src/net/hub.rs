@@ -1,10 +1,12 @@
 //! The server's half.
 
+mod carts;
 mod entities;
 mod helms;
 mod joining;
 mod peer;
 mod requests;
+mod rides;
 mod terrain;
 mod walking;
 
@@ -176,6 +178,10 @@ impl Hub {
             client.into_iter().for_each(|id| self.send(id, &Update::Notice(text.clone())));
         }
         self.follow_changes();
+        for player in self.peers.values_mut().filter_map(|peer| peer.player.as_mut()) {
+            // A rider is shown once it has turned with its cart. Serving it reports any error.
+            _ = player.follow_cart(&mut self.sandbox, self.tracker.now() + 1);
+        }
         self.roster.publish(&self.sandbox, &self.peers, &mut self.tracker);
         self.atlas.tidy(&self.sandbox);
         for id in Vec::from_iter(self.peers.keys().copied()) {

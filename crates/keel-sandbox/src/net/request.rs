@@ -1,6 +1,6 @@
 //! What a player can ask for.
 
-use keel_model::Vec3;
+use keel_model::{Uuid, Vec3};
 use keel_server::{CarrierId, CellHit, Selection};
 use keel_voxel::{BlockPos, Direction, Key};
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,8 @@ pub enum Request {
     /// Breaks a block, whose items drop.
     Mine(Spot),
     /// Puts a block against a face, at the cost of its item. The state is named as in a command,
-    /// such as `oak_stairs[facing=east]`, and is in the axes of the grid that it joins.
+    /// such as `oak_stairs[facing=east]`, and is in the axes of the grid that it joins. A rail on
+    /// the terrain takes its shape from its neighbours and from the way that the player faces.
     Place(Spot, String),
     /// Sits on a carried cell, until the player jumps.
     Sit(Spot),
@@ -48,6 +49,28 @@ pub enum Request {
     Disassemble(#[serde(with = "spelled")] CarrierId),
     /// Turns a carrier into drops.
     Destroy(#[serde(with = "spelled")] CarrierId),
+    /// Puts a cart of this type on a rail, facing as the player does, at the cost of its item.
+    PlaceCart(Spot, #[serde(with = "spelled")] Key),
+    /// Acts on a cart that is within reach and in sight when the request arrives.
+    Cart(#[serde(with = "spelled")] Uuid, CartDeed),
+    /// Gets out of the cart, if the player is in one.
+    Dismount,
+}
+
+/// What a player does to a cart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CartDeed {
+    /// Rides it, stokes it with one coal, or opens its menu, as suits its type. A rider drives and
+    /// brakes with [`Controls::forward`](super::Controls::forward).
+    Use,
+    /// Opens its menu, even if it has a seat or burns fuel.
+    Open,
+    /// Shoves it the way that the player faces.
+    Push,
+    /// Parts it from whichever cart that it is coupled to is nearer to the player.
+    Uncouple,
+    /// Breaks it. Its item and its cargo drop.
+    Break,
 }
 
 /// A place on a block, as [`Client::aim`](super::Client::aim) gives it.
@@ -91,6 +114,8 @@ pub enum Reply {
     Moved(u32),
     /// It made this carrier.
     Assembled(#[serde(with = "spelled")] CarrierId),
+    /// It made this cart.
+    Cart(#[serde(with = "spelled")] Uuid),
 }
 
 impl Request {

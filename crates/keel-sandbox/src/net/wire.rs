@@ -4,12 +4,12 @@
 pub(super) mod spelled;
 
 use keel_adapters::Stack;
-use keel_model::Uuid;
+use keel_model::{Uuid, Vec3};
 use keel_server::{Claim, Course};
 use keel_voxel::{BlockPos, ChunkPos, Key};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Answer, Look, NetError, Request, RequestId, Secret, error::require};
+use super::{Answer, CartSeat, Look, NetError, Request, RequestId, Secret, error::require};
 
 /// The feature that both ends require. Its number is the version of these messages.
 pub fn feature() -> Key {
@@ -18,6 +18,8 @@ pub fn feature() -> Key {
 
 /// The kind of the record that holds a [`Sketch`].
 pub const ENTITY: u32 = 1;
+/// The kind of the record that holds a [`CartSketch`]. It has the cart's UUID.
+pub const CART: u32 = 2;
 
 /// One post from a client.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,11 +67,13 @@ pub enum Update {
         #[serde(with = "spelled")]
         positions: Vec<BlockPos>,
     },
-    /// The true `course` after so many `strides`.
+    /// The true `course` after so many `strides`, and the `seat` if the player is in a cart.
     Course {
         strides: u64,
         #[serde(with = "spelled")]
         course: Box<Course>,
+        #[serde(with = "spelled")]
+        seat: Option<CartSeat>,
     },
     /// The player's slots.
     Inventory(#[serde(with = "spelled")] Vec<Option<Stack>>),
@@ -83,7 +87,7 @@ pub enum Update {
     Goodbye(String),
 }
 
-/// The record of an entity. It is relative to the carrier that the record rides, if any.
+/// The record of an entity. It is relative to the carrier or cart that the record rides, if any.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sketch {
     /// What it is.
@@ -92,6 +96,27 @@ pub struct Sketch {
     pub feet: [i64; 3],
     /// Its yaw, in 256 to a turn.
     pub yaw: u8,
+}
+
+/// The record of a cart.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CartSketch {
+    /// Its type.
+    #[serde(with = "spelled")]
+    pub kind: Key,
+    /// The number of the entity that shows it.
+    pub sequence: u64,
+    /// The middle of its underside, in [`Sketch::UNITS`] to a block.
+    pub position: [i64; 3],
+    /// Its yaw, in 65,536 to a turn.
+    pub yaw: u16,
+    /// How far its front is raised, in the same units.
+    pub pitch: i16,
+    /// Who has its seat.
+    #[serde(with = "spelled")]
+    pub rider: Option<Uuid>,
+    /// Whether it has fuel.
+    pub is_burning: bool,
 }
 
 impl Call {
@@ -120,18 +145,37 @@ impl Sketch {
 
     /// Reads a record.
     pub fn decode(bytes: &[u8]) -> Result<Self, NetError> {
-        require(bytes.len() <= 512, "a record is too long")?;
-        decode(bytes)
+        decode_record(bytes)
+    }
+
+    pub(super) fn units(point: Vec3) -> [i64; 3] {
+        point.map(|it| (it * Self::UNITS).round() as i64).into()
+    }
+
+    pub(super) fn point(units: [i64; 3]) -> Vec3 {
+        units.map(|it| it as f64 / Self::UNITS).into()
     }
 }
 
-/// The bytes of a [`Call`], an [`Update`] or a [`Sketch`].
+impl CartSketch {
+    /// Reads a record.
+    pub fn decode(bytes: &[u8]) -> Result<Self, NetError> {
+        decode_record(bytes)
+    }
+}
+
+/// The bytes of a [`Call`], an [`Update`] or a record.
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
     postcard::to_vec(message).expect("every message has a spelling")
 }
 
 fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, NetError> {
     postcard::from_bytes_exact(bytes).map_err(NetError::protocol)
+}
+
+fn decode_record<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, NetError> {
+    require(bytes.len() <= 512, "a record is too long")?;
+    decode(bytes)
 }
 
 pub(super) fn is_name(name: &str) -> bool {

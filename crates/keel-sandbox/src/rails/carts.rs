@@ -149,7 +149,7 @@ impl Sandbox {
         Ok(self.server.stoke_cart(&mut self.game, Caller::Actor(player), cart, &pocket, &coal)?)
     }
 
-    fn reach_cart(&mut self, id: Uuid, cart: Uuid) -> Result<Cart, Error> {
+    pub(crate) fn reach_cart(&mut self, id: Uuid, cart: Uuid) -> Result<Cart, Error> {
         let cart = self.server.cart(cart)?;
         let middle = cart.position() + Vec3::y() * f64::from(Cart::HEIGHT / 2.0);
         self.check_sight(id, &cart.dimension, middle).map(|()| cart)

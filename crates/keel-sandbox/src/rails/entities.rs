@@ -10,7 +10,7 @@ use keel_voxel::{ChunkArea, ChunkPos, Key};
 use crate::{Entity, Error, Kind, Sandbox, players::block_at};
 
 /// How far above a cart's underside its rider's feet are.
-const SEAT_HEIGHT: f64 = 0.1;
+pub(crate) const SEAT_HEIGHT: f64 = 0.1;
 
 impl Entity {
     /// Puts it in the seat of `cart`.

@@ -30,7 +30,8 @@ fn calls() {
 #[test]
 fn updates() {
     let updates = [targets::updates(), vec![Update::Goodbye("bye".into())]].concat();
-    insta::assert_snapshot!(listing(&updates) + &listing(&[targets::sketch()]));
+    let records = listing(&[targets::sketch()]) + &listing(&[targets::cart_sketch()]);
+    insta::assert_snapshot!(listing(&updates) + &records);
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Clients and a hub, joined in virtual time and over loopback sockets.
 
+mod cart_requests;
+mod cart_riding;
+mod carts;
 mod cheats;
 mod feed;
 mod golden;
@@ -13,3 +16,4 @@ mod riding;
 mod sockets;
 mod streaming;
 mod targets;
+mod track;

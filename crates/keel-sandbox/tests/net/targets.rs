@@ -5,18 +5,19 @@ use std::sync::{Arc, LazyLock};
 use keel_sandbox::{
     DimensionOptions, Flat, Options, Sandbox,
     net::{
-        Client, ClientId, ClientOptions, Controls, Helm, Hub, HubOptions, Look, Reply, Request,
-        RequestId, Secret, Spot, Trust, tracking,
-        wire::{self, Call, Sketch, Update},
+        CartDeed, CartSeat, Client, ClientId, ClientOptions, Controls, Helm, Hub, HubOptions, Look,
+        Reply, Request, RequestId, Secret, Spot, Trust, tracking,
+        wire::{self, Call, CartSketch, Sketch, Update},
     },
     overworld,
 };
 use keel_server::{
     Actor, Assembly, Berth, Caller, CarrierId, CellHit, CellId, Claim, Course, Footing, Hold,
-    Selection, Sighting,
+    NewCart, Selection, Sighting,
     adapters::Stack,
     contact::Walker,
     model::{Carrier, Cell, Epoch, Identity, Limits, Pose, Uuid, Vec3},
+    rails::Side,
     residency::ChunkStatus,
     store::SimulatedDisk,
     voxel::{BlockPos, ChunkPos, Direction, StateId},
@@ -27,6 +28,9 @@ const SEPARATOR: u8 = 0xfe;
 /// The first carrier of a new world.
 const RAFT: CarrierId =
     CarrierId { uuid: Uuid::from_u128((1 << 36) + 1), generation: (1 << 36) + 1 };
+
+/// Its first cart.
+const CART: Uuid = Uuid::from_u128((1 << 36) + 2);
 
 static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
     let mut options = Options { threads: false, view_chunks: 0, ..Options::default() };
@@ -43,7 +47,7 @@ pub struct Target {
     pub seed: fn() -> Vec<u8>,
 }
 
-pub const TARGETS: [Target; 3] = [
+pub const TARGETS: [Target; 4] = [
     Target {
         name: "sandbox_calls",
         run: feed_hub,
@@ -54,7 +58,16 @@ pub const TARGETS: [Target; 3] = [
         run: feed_posts,
         seed: || joined(updates().iter().map(wire::encode)),
     },
-    Target { name: "sandbox_records", run: feed_record, seed: || wire::encode(&sketch()) },
+    Target {
+        name: "sandbox_records",
+        run: |input| feed_record(wire::ENTITY, input),
+        seed: || wire::encode(&sketch()),
+    },
+    Target {
+        name: "sandbox_carts",
+        run: |input| feed_record(wire::CART, input),
+        seed: || wire::encode(&cart_sketch()),
+    },
 ];
 
 fn joined(posts: impl Iterator<Item = Vec<u8>>) -> Vec<u8> {
@@ -93,6 +106,9 @@ pub fn calls() -> Vec<Call> {
         },
         Request::Disassemble(RAFT),
         Request::Destroy(RAFT),
+        Request::PlaceCart(ground, cart_sketch().kind),
+        Request::Cart(CART, CartDeed::Use),
+        Request::Dismount,
     ];
     let hello = Call::Hello { name: "Ada".into(), secret: Secret([7; 32]) };
     let requests = requests.into_iter().zip(0..).map(|(it, id)| Call::Request(RequestId(id), it));
@@ -113,7 +129,12 @@ pub fn updates() -> Vec<Update> {
         Update::Section { y: 0, palette, runs: vec![(0, 96), (1, 1000), (2, 3000)] },
         Update::Chunk(ChunkPos::new(0, 0)),
         Update::Blocks { state: "minecraft:cobweb".into(), positions: vec![[8, 5, 9].into()] },
-        Update::Course { strides: 0, course: course.into() },
+        Update::Course { strides: 0, course: course.clone().into(), seat: None },
+        Update::Course {
+            strides: 0,
+            course: course.into(),
+            seat: Some(CartSeat { cart: CART, yaw_degrees: 90.0 }),
+        },
         Update::Tick,
         Update::Inventory(vec![None, Some(coal())]),
         Update::Menu(Some(vec![Some(coal())])),
@@ -128,6 +149,12 @@ pub fn sketch() -> Sketch {
     Sketch { look: Look::Item(coal().item, 3), feet: [2048, 4096, -2048], yaw: 64 }
 }
 
+pub fn cart_sketch() -> CartSketch {
+    let (kind, position) = ("minecraft:minecart".parse().unwrap(), [2048, 4096, -2048]);
+    let (yaw, pitch, rider) = (16_384, -8192, Some(Uuid::max()));
+    CartSketch { kind, sequence: 3, position, yaw, pitch, rider, is_burning: false }
+}
+
 fn feed_hub(input: &[u8]) -> bool {
     let mut sandbox = Sandbox::open(Arc::new(SimulatedDisk::new(1)), OPTIONS.clone()).unwrap();
     let (pos, chest) = (BlockPos::new(9, 4, 8), Cell::new(sandbox.state("chest").unwrap()));
@@ -135,6 +162,10 @@ fn feed_hub(input: &[u8]) -> bool {
     sandbox.set_block(&overworld(), pos, Some(chest)).unwrap();
     let raft = Assembly::new(overworld(), Selection::Box(pos, pos));
     assert_eq!(sandbox.server.assemble(&mut sandbox.game, Caller::Game, &raft), Ok(RAFT));
+    let (pos, rail) = (BlockPos::new(7, 4, 10), Cell::new(sandbox.state("rail").unwrap()));
+    sandbox.set_block(&overworld(), pos, Some(rail)).unwrap();
+    let cart = NewCart::new(overworld(), pos, cart_sketch().kind, Side::South);
+    assert_eq!(sandbox.server.add_cart(&mut sandbox.game, Caller::Game, &cart), Ok(CART));
     let options = HubOptions { spawn: Some(Vec3::new(7.5, 4.0, 8.5)), ..HubOptions::default() };
     let mut hub = Hub::new(sandbox, options).unwrap();
     let config =
@@ -155,14 +186,18 @@ fn feed_hub(input: &[u8]) -> bool {
 }
 
 fn feed_posts(input: &[u8]) -> bool {
-    feed_client(input.split(|&byte| byte == SEPARATOR).take(32), &wire::encode(&sketch()))
+    feed_client(
+        input.split(|&byte| byte == SEPARATOR).take(32),
+        wire::CART,
+        &wire::encode(&cart_sketch()),
+    )
 }
 
-fn feed_record(input: &[u8]) -> bool {
-    feed_client([&[][..]; 2].into_iter(), input)
+fn feed_record(kind: u32, input: &[u8]) -> bool {
+    feed_client([&[][..]; 2].into_iter(), kind, input)
 }
 
-fn feed_client<'a>(posts: impl Iterator<Item = &'a [u8]>, record: &[u8]) -> bool {
+fn feed_client<'a>(posts: impl Iterator<Item = &'a [u8]>, kind: u32, record: &[u8]) -> bool {
     let (table, id) = (OPTIONS.table.clone(), ClientId(1));
     let options = ClientOptions::with_table("Ada", Secret([7; 32]), table.clone());
     let mut client = Client::new(ClientOptions { terrain_bytes: 1 << 20, ..options }).unwrap();
@@ -178,13 +213,14 @@ fn feed_client<'a>(posts: impl Iterator<Item = &'a [u8]>, record: &[u8]) -> bool
     tracker.carrier_changed(RAFT.uuid);
     tracker.set_viewpoint(id, Some(tracking::Viewpoint::new(overworld(), Vec3::zeros()))).unwrap();
     let (dimension, position, data) = (overworld(), Vec3::zeros(), record.to_vec().into());
-    let record = tracking::Record { kind: wire::ENTITY, carrier: None, dimension, position, data };
-    _ = tracker.set_record(Uuid::max(), record);
+    let record = tracking::Record { kind, carrier: None, dimension, position, data };
+    _ = tracker.set_record(CART, record);
     [&[][..]].into_iter().chain(posts).all(|post| {
         for message in client.tick(Controls { forward: 1, ..Controls::default() }).unwrap() {
             tracker.receive(id, &message).unwrap();
         }
         _ = (tracker.post(id, post), client.aim(-Vec3::y()), client.own_figure());
+        _ = client.aim_at_cart(Vec3::y() * 2.0, -Vec3::y(), |_| None);
         client.figures().values().for_each(|figure| _ = figure.at(0.5, |_| None));
         tracker.tick(&fleet).iter().all(|(_, message)| client.receive(message).is_ok())
     })

@@ -9,7 +9,7 @@ use keel_server::{
 use keel_tracking::{Exit, Replica};
 
 use super::Client;
-use crate::net::{NetError, Stance, wire::Call};
+use crate::net::{CartSeat, NetError, Stance, wire::Call};
 
 /// A carrier this near is named in each stride. It allows for a second's travel.
 const WATCHED_BLOCKS: f64 = 32.0;
@@ -20,6 +20,8 @@ const MOST_PENDING: usize = 100;
 #[derive(Default)]
 pub(super) struct Prediction {
     pub course: Option<Course>,
+    /// While it has one, its strides only turn it.
+    pub seat: Option<CartSeat>,
     pub earlier: Option<Stance>,
     pub strides: u64,
     pub collider: Collider,
@@ -57,11 +59,15 @@ impl Prediction {
         self.pending.drain(..self.pending.len().saturating_sub(later as usize));
         Ok(())
     }
-}
 
-pub(super) fn stance(course: &Course) -> Stance {
-    let deck = course.actor.berth.and_then(|berth| course.sighting(berth.carrier.uuid));
-    Stance::of(&course.actor, deck.map(|deck| &deck.pose))
+    pub fn stance(&self) -> Option<Stance> {
+        let Course { actor, .. } = self.course.as_ref()?;
+        let deck = actor.berth.and_then(|it| self.course.as_ref()?.sighting(it.carrier.uuid));
+        Some(match self.seat {
+            Some(seat) => seat.stance(actor.yaw_degrees),
+            None => Stance::of(actor, deck.map(|deck| &deck.pose)),
+        })
+    }
 }
 
 fn sighting(replica: &Replica) -> Sighting {
@@ -95,7 +101,7 @@ impl Client {
     pub(super) fn stride(&mut self, controls: Controls) -> Option<Call> {
         let turn = if controls.turn_degrees.is_finite() { controls.turn_degrees } else { 0.0 };
         self.prediction.turn_degrees = (self.prediction.turn_degrees + turn % 360.0) % 360.0;
-        self.prediction.earlier = self.course().map(stance);
+        self.prediction.earlier = self.prediction.stance();
         if !self.is_ready() || self.prediction.debt >= MOST_CREDIT {
             return None;
         }
@@ -121,10 +127,11 @@ impl Client {
 
     /// Takes the server's course, repeats the later strides, and tells how far that moved the
     /// player, unless it is the first.
-    pub(super) fn reconcile(&mut self, mut course: Course) -> Option<f64> {
-        course.actor.id = self.uuid;
+    pub(super) fn reconcile(&mut self, mut course: Course, seat: Option<CartSeat>) -> Option<f64> {
+        let (old, last) = (self.prediction.stance(), self.course().map(|it| it.actor.walker.feet));
+        (course.actor.id, self.prediction.seat) = (self.uuid, seat);
         let has_surroundings = self.has_surroundings(&course);
-        self.prediction.unrepeated = (!has_surroundings).then(|| course.clone());
+        self.prediction.unrepeated = (!has_surroundings && seat.is_none()).then(|| course.clone());
         for (controls, mut seen) in self.prediction.pending.clone() {
             if !has_surroundings {
                 _ = course.turn(controls.turn_degrees);
@@ -137,12 +144,11 @@ impl Client {
             seen.retain(|it| self.world.replica(it.carrier).is_some());
             course = self.predict(&course, controls, &seen);
         }
-        let (new, feet) = (stance(&course), course.actor.walker.feet);
-        let last = self.prediction.course.replace(course)?;
-        let old = stance(&last);
+        let feet = self.prediction.course.insert(course).actor.walker.feet;
+        let (old, new) = (old?, self.prediction.stance()?);
         if old.deck != new.deck {
             self.prediction.earlier = Some(new);
-            return Some((last.actor.walker.feet - feet).norm());
+            return Some((last? - feet).norm());
         }
         // The earlier stance moves along, so that a renderer sees no false speed.
         let earlier = self.prediction.earlier.filter(|it| it.deck == new.deck);
@@ -155,13 +161,15 @@ impl Client {
         let Self { world, inside, mods, deferred, prediction, .. } = self;
         let providers = &mut mods.shapes(&world.catalog);
         let mut feel = |path: &Path| inside.slowing(path, &world.catalog, providers, deferred);
-        course.stride(controls, seen, world, &mut prediction.collider, &mut feel).unwrap_or_else(
-            |_| {
-                let mut course = course.shifted(seen);
-                _ = course.turn(controls.turn_degrees);
-                course
-            },
-        )
+        if prediction.seat.is_none()
+            && let Ok(after) =
+                course.stride(controls, seen, world, &mut prediction.collider, &mut feel)
+        {
+            return after;
+        }
+        let mut course = course.shifted(seen);
+        _ = course.turn(controls.turn_degrees);
+        course
     }
 
     /// The deck, and the nearest other carriers.

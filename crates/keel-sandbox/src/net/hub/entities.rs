@@ -7,7 +7,7 @@ use keel_model::Uuid;
 use keel_tracking::{ClientId, Record, Tracker};
 use keel_voxel::{ChunkPos, Key};
 
-use super::peer::Peer;
+use super::{carts::Depot, peer::Peer};
 use crate::{
     Entity, Kind, Sandbox,
     net::{
@@ -21,6 +21,7 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Roster {
     pub carriers: BTreeSet<Uuid>,
+    carts: Depot,
     /// Each with the tick in which it was last there.
     entities: HashMap<Uuid, (u64, Entry)>,
 }
@@ -45,11 +46,12 @@ impl Roster {
         let now = tracker.now();
         let running =
             sandbox.game.dimensions.iter().filter(|(_, it)| !it.parked && !names.is_empty());
-        for (key, entity) in
-            running.flat_map(|(key, it)| it.entities().iter().map(move |it| (key, it)))
-        {
+        let entities = running.flat_map(|(key, it)| it.entities().iter().map(move |it| (key, it)));
+        self.carts.publish(sandbox, entities.clone(), tracker);
+        for (key, entity) in entities {
             let (uuid, position) = (entity.actor.id, entity.feet());
-            let entry = Entry::of(sandbox, key, entity, names.get(&uuid).unwrap_or(&""));
+            let name = names.get(&uuid).unwrap_or(&"");
+            let Some(entry) = Entry::of(sandbox, &self.carts, key, entity, name) else { continue };
             if self.entities.get(&uuid).is_none_or(|(_, last)| *last != entry) {
                 let (carrier, data) = (entry.deck, wire::encode(&entry.sketch).into());
                 let record =
@@ -65,27 +67,30 @@ impl Roster {
 }
 
 impl Entry {
+    /// There is none for a cart, or for the rider of one that is not shown.
     fn of(
         sandbox: &Sandbox,
+        carts: &Depot,
         dimension: &Key,
-        Entity { actor, kind, .. }: &Entity,
+        Entity { actor, kind, riding, .. }: &Entity,
         name: &str,
-    ) -> Self {
+    ) -> Option<Self> {
         let deck = actor.berth.and_then(|berth| sandbox.server.carrier(berth.carrier).ok());
-        let Stance { deck, feet, yaw_degrees } = Stance::of(actor, deck.map(|it| it.pose()));
+        let Stance { deck, feet, yaw_degrees } = match riding {
+            Some(cart) => carts.seat(*cart)?.stance(actor.yaw_degrees),
+            None => Stance::of(actor, deck.map(|it| it.pose())),
+        };
         let look = match kind {
             Kind::Player => Look::Player(name.into()),
             Kind::Mob { .. } => Look::Mob,
             Kind::Item(stack) => Look::Item(stack.item.clone(), stack.count),
             Kind::Arrow { .. } => Look::Arrow,
             Kind::Snowball => Look::Snowball,
-            Kind::Cart { cart, .. } => {
-                sandbox.server.cart(*cart).map_or(Look::Mob, |cart| Look::Item(cart.kind, 1))
-            }
+            Kind::Cart { .. } => return None,
         };
-        let feet = feet.map(|it| (it * Sketch::UNITS).round() as i64).into();
+        let feet = Sketch::units(feet);
         let sketch = Sketch { look, feet, yaw: (yaw_degrees / 360.0 * 256.0).round() as i32 as u8 };
         let chunk = block_at(actor.walker.feet).chunk();
-        Self { dimension: dimension.clone(), chunk, deck, sketch }
+        Some(Self { dimension: dimension.clone(), chunk, deck, sketch })
     }
 }

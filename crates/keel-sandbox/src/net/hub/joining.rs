@@ -150,6 +150,7 @@ impl Hub {
             unled_ticks: 0,
             patience: MOST_PATIENCE,
             order: None,
+            ride: None,
             view: Default::default(),
             menu_at: None,
             menu: None,

@@ -8,7 +8,7 @@ use keel_server::Pilot;
 use keel_tracking::{Backlog, ClientId, Error::Backlogged, Tracker};
 use keel_voxel::Key;
 
-use super::{Member, Trust, helms::Order, terrain::View};
+use super::{Member, Trust, helms::Order, rides::Ride, terrain::View};
 use crate::net::{
     NetError, Spot,
     wire::{self, Update},
@@ -48,8 +48,9 @@ pub(super) struct Player {
     /// What it may still spend on requests.
     pub patience: u32,
     pub order: Option<Order>,
+    pub ride: Option<Ride>,
     pub view: View,
-    /// Where its open menu is.
+    /// Where its open menu is, unless that is a cart's.
     pub menu_at: Option<Spot>,
     /// As they were last sent.
     pub menu: Option<Vec<Option<Stack>>>,

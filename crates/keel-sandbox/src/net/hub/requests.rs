@@ -1,7 +1,7 @@
 //! Answers what players ask for.
 
 use keel_adapters::{Reach, Stack};
-use keel_model::{Uuid, centre};
+use keel_model::{Uuid, Vec3, centre};
 use keel_server::{Assembly, Caller, Content, Endpoint, Selection};
 use keel_store::Holder;
 use keel_tracking::ClientId;
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Error, Interaction, Sandbox,
-    net::{Reply, Request, RequestId, Spot, wire::Update},
+    net::{CartDeed, Reply, Request, RequestId, Spot, wire::Update},
 };
 
 /// A player gains 1 in each tick, up to this, and each request costs some.
@@ -22,7 +22,7 @@ pub(super) const MOST_PATIENCE: u32 = 100;
 /// What a request costs that reads a whole build.
 const HEAVY: u32 = 20;
 /// A client aims at what it draws, which is up to a tick from what it has seen.
-const REACH: f64 = Sandbox::REACH + 1.0;
+pub(super) const REACH: f64 = Sandbox::REACH + 1.0;
 /// A menu closes when its player is further away.
 const MENU_REACH: f64 = 8.0;
 /// A guest's selection lies no further from it along any axis.
@@ -63,6 +63,15 @@ impl Hub {
             {
                 Err("only operators may change the world's blocks")?
             }
+            Request::PlaceCart(..) | Request::Cart(_, CartDeed::Break)
+                if !(is_operator || options.guests_build) =>
+            {
+                Err("only operators may place and break carts")?
+            }
+            Request::PlaceCart(spot, kind) => return self.place_cart(id, spot, &kind).map(Some),
+            Request::Cart(cart, deed) => self.touch_cart(id, cart, deed)?,
+            Request::Dismount if sandbox.server.cart_of(uuid).is_none() => {}
+            Request::Dismount => sandbox.dismount(uuid)?,
             Request::Use(spot) => self.touch(id, spot, Interaction::Use)?,
             Request::Mine(spot) => self.touch(id, spot, Interaction::Mine)?,
             Request::Sit(spot) => self.touch(id, spot, Interaction::Sit)?,
@@ -169,15 +178,16 @@ impl Player {
     }
 
     pub fn close_far_menu(&mut self, sandbox: &mut Sandbox) {
-        let Some(spot) = self.menu_at else { return };
         let (course, uuid) = (self.pilot.course(), self.member.uuid);
-        let point = match spot {
+        let point = |spot| match spot {
             Spot::Block(_, point, _) => Some(point),
             Spot::Cell(hit) => (course.sighting(hit.cell.carrier.uuid))
                 .map(|seen| seen.pose.world_from_local(hit.point_local)),
         };
-        let is_near = point.is_some_and(|it| (it - course.actor.walker.feet).norm() <= MENU_REACH);
-        if !is_near || sandbox.menu(uuid).is_err() {
+        let is_near = |point: Vec3| (point - course.actor.walker.feet).norm() <= MENU_REACH;
+        if self.menu_at.is_some_and(|spot| !point(spot).is_some_and(is_near))
+            || sandbox.menu(uuid).is_err()
+        {
             self.menu_at = None;
             _ = sandbox.close_menu(uuid);
         }

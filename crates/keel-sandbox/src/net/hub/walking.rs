@@ -38,6 +38,9 @@ impl Player {
         require(number == self.strides + 1, "a stride is out of turn")?;
         self.strides = number;
         self.take_over(sandbox, tracker.now())?;
+        if self.ride(sandbox, claim)? {
+            return Ok(());
+        }
         self.is_owed_correction |= std::mem::take(&mut self.unled_ticks) > 0;
 
         let (Sandbox { server, game, inside, .. }, uuid) = (sandbox, self.member.uuid);
@@ -68,7 +71,7 @@ impl Player {
 
     /// Leaves the player to the server for this tick, if its client has fallen behind.
     pub fn keep_time(&mut self, sandbox: &mut Sandbox) {
-        match self.pilot.tick() {
+        match self.drive(sandbox) || self.pilot.tick() {
             true => self.unled_ticks = 0,
             false => {
                 self.unled_ticks += 1;
@@ -86,7 +89,7 @@ impl Player {
 
     /// Follows what the tick did to the player, and tells where it now is.
     pub fn settle(&mut self, sandbox: &mut Sandbox, now: u64) -> Result<Viewpoint, Error> {
-        if sandbox.server.is_outdated(&sandbox.game, &self.pilot) {
+        if self.ride.is_none() && sandbox.server.is_outdated(&sandbox.game, &self.pilot) {
             self.let_go(sandbox);
             self.is_owed_correction = true;
         }
@@ -99,7 +102,8 @@ impl Player {
     pub fn correct(&mut self, outbox: &mut Outbox) {
         if std::mem::take(&mut self.is_owed_correction) {
             let course = self.pilot.course().clone().into();
-            outbox.push(&Update::Course { strides: self.strides, course });
+            let seat = self.ride.as_ref().map(|ride| ride.seat);
+            outbox.push(&Update::Course { strides: self.strides, course, seat });
             self.corrections += 1;
         }
     }
@@ -110,6 +114,9 @@ impl Player {
 
     /// Has the course go on from the entity, if anything but a stride has moved that.
     pub fn take_over(&mut self, sandbox: &mut Sandbox, now: u64) -> Result<(), Error> {
+        if self.follow_cart(sandbox, now)? {
+            return Ok(());
+        }
         let (Sandbox { server, game, .. }, uuid) = (sandbox, self.member.uuid);
         let (dimension, entity) = game.entity(uuid).ok_or(Error::NoPlayer(uuid))?;
         if !entity.is_led {

@@ -13,6 +13,8 @@ use serde::{
     de::{DeserializeOwned, Error},
 };
 
+use crate::net::CartSeat;
+
 pub(crate) trait Spelled: Sized {
     type As: Serialize + DeserializeOwned;
 
@@ -161,6 +163,7 @@ fields!(Controls { forward: i8, strafe: i8, jump: bool, sprint: bool, turn_degre
 fields!(Footing { deck: Option<Uuid>, feet: Vec3, on_ground: bool });
 fields!(Claim { controls: Controls, seen: Vec<(Uuid, u64)>, end: Footing });
 fields!(Walker { feet: Vec3, velocity: Vec3, on_ground: bool, jump_delay: u8 } and gait: Gait::PLAYER);
+fields!(CartSeat { cart: Uuid, yaw_degrees: f32 });
 fields!(Berth { carrier: CarrierId, local: Vec3, hold: Hold });
 fields!(Actor { walker: Walker, yaw_degrees: f32, friction: f32, berth: Option<Berth> } and id: super::NOBODY, gives_way: false);
 fields!(Sighting { carrier: CarrierId, tick: u64, pose: Pose, step: Step, idle_strides: u8 });

@@ -1,0 +1,3 @@
+#![no_main]
+
+keel_tracking_fuzz::target!(sandbox);
