@@ -1,6 +1,7 @@
 //! One player's game: from keys to requests, and from the server's events to a view.
 
 mod actions;
+mod carts;
 mod eye;
 mod figures;
 mod helm;
@@ -8,6 +9,7 @@ mod hud;
 mod input;
 mod menu;
 mod mods;
+mod rolling_stock;
 
 use std::{
     collections::BTreeMap,
@@ -23,7 +25,7 @@ pub use input::Input;
 use input::Keys;
 use keel_draw::{assets::Assets, tracking};
 use keel_model::{Uuid, Vec3};
-use keel_sandbox::net::{Client, Connection, Event, RequestId, Spot, TICK};
+use keel_sandbox::net::{Client, Connection, Event, RequestId, SeenCart, Spot, TICK};
 use keel_server::Selection;
 use keel_voxel::{BlockPos, ChunkPos, SectionPos};
 pub use mods::Log;
@@ -85,7 +87,11 @@ pub struct Session {
     hand: Hand,
     wheel: Option<Wheel>,
     hud: Hud,
+    /// At most one of the two is in the crosshair.
     aim: Option<Spot>,
+    aimed_cart: Option<Uuid>,
+    /// As the view last had them.
+    carts: BTreeMap<Uuid, SeenCart>,
     wishes: BTreeMap<RequestId, Wish>,
     /// The sections that each chunk in the view can fill.
     chunks: BTreeMap<ChunkPos, std::ops::Range<i32>>,
@@ -114,6 +120,8 @@ impl Session {
             wheel: None,
             hud: Hud::default(),
             aim: None,
+            aimed_cart: None,
+            carts: BTreeMap::new(),
             wishes: BTreeMap::new(),
             chunks: BTreeMap::new(),
             since_tick: Duration::ZERO,
@@ -180,12 +188,16 @@ impl Session {
             Event::Tracking(event) => {
                 self.view.scene.follow(self.client.tracking(), &event, &blocks(&self.view.table));
                 match event {
-                    tracking::Event::Record(uuid) => self.dress(uuid),
+                    tracking::Event::Record(uuid) => {
+                        self.dress(uuid);
+                        self.show_cart(uuid);
+                    }
                     // A record that shares a carrier's UUID must not take the carrier away.
                     tracking::Event::RecordLeft(uuid)
                         if self.client.tracking().carrier(uuid).is_none() =>
                     {
                         self.view.scene.remove(uuid);
+                        self.carts.remove(&uuid);
                     }
                     tracking::Event::Left(uuid, _) => {
                         self.wheel.take_if(|wheel| wheel.carrier.uuid == uuid);

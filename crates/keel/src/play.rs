@@ -2,6 +2,7 @@
 
 mod harbour;
 mod hosting;
+mod islet;
 
 use std::{
     env, fs,

@@ -4,9 +4,12 @@ use keel_builds::BlockTable;
 use keel_model::Vec3;
 use keel_sandbox::net::{Answer, Reply, Request, Spot};
 use keel_server::CarrierId;
-use keel_voxel::{BlockPos, Direction, Registry, StateId};
+use keel_voxel::{BlockPos, Direction, Key, Registry, StateId};
 
-use super::Session;
+use super::{
+    Session,
+    carts::{TRACK_PALETTE, fitted},
+};
 
 #[rustfmt::skip]
 const PALETTE: [&str; 9] = [
@@ -28,7 +31,11 @@ pub(super) enum Wish {
 
 pub(super) struct Hand {
     pub palette: [StateId; 9],
+    /// The palette that is not in use.
+    pub spare: [StateId; 9],
     pub slot: usize,
+    /// The type of cart that is held in place of a block.
+    pub cart: Option<Key>,
     /// Up to two.
     pub corners: Vec<BlockPos>,
 }
@@ -36,8 +43,15 @@ pub(super) struct Hand {
 impl Hand {
     pub fn new(table: &BlockTable, corners: Option<[BlockPos; 2]>) -> Self {
         let mut table = table.clone();
-        let palette = PALETTE.map(|name| table.intern(name).expect("the names are well formed"));
-        Self { palette, slot: 0, corners: corners.into_iter().flatten().collect() }
+        let mut state = |name| table.intern(name).expect("the names are well formed");
+        let [palette, spare] = [PALETTE, TRACK_PALETTE].map(|names| names.map(&mut state));
+        Self {
+            palette,
+            spare,
+            slot: 0,
+            cart: None,
+            corners: corners.into_iter().flatten().collect(),
+        }
     }
 }
 
@@ -105,7 +119,9 @@ impl Session {
 
     pub(super) fn pick(&mut self) {
         if let Some(state) = self.aimed_state() {
-            self.hand.palette[self.hand.slot] = state;
+            (self.hand.palette[self.hand.slot], self.hand.cart) = (state, None);
+        } else if let Some(kind) = self.aimed_cart_type() {
+            self.hand.cart = Some(kind.clone());
         }
     }
 
@@ -121,6 +137,9 @@ impl Session {
             Some(spot @ Spot::Cell(hit)) => (spot, hit.face, self.side_aboard(hit.cell.carrier)),
             None => return,
         };
+        if let Some(kind) = self.hand.cart.clone() {
+            return self.place_cart(spot, kind);
+        }
         let (catalog, held) = (self.client.catalog(), self.hand.palette[self.hand.slot]);
         let table = catalog.table();
         let is_stairs = table.block_name(held).is_some_and(|it| it.ends_with("_stairs"));
@@ -128,14 +147,20 @@ impl Session {
         let turns = [("facing", facing.name()), ("axis", ["y", "z", "x"][face as usize / 2])];
         let turned =
             |state, (name, value)| table.with_property(state, name, value).unwrap_or(state);
-        let name =
-            table.name(turns.into_iter().fold(held, turned)).unwrap_or_default().into_owned();
+        let state = fitted(table, turns.into_iter().fold(held, turned), face, ahead);
+        let name = table.name(state).unwrap_or_default().into_owned();
 
-        let has = |item: &_| self.client.inventory().iter().flatten().any(|it| it.item == *item);
-        if let Some(item) = catalog.item(held).filter(|item| !has(item)) {
-            self.ask(Request::Give(item, 64), Wish::Supply);
+        if let Some(item) = catalog.item(held) {
+            self.supply(item, 64);
         }
         self.ask(Request::Place(spot, name), Wish::To("place that"));
+    }
+
+    /// Asks for an item that the player has none of.
+    pub(super) fn supply(&mut self, item: Key, count: u32) {
+        if !self.client.inventory().iter().flatten().any(|it| it.item == item) {
+            self.ask(Request::Give(item, count), Wish::Supply);
+        }
     }
 
     pub(super) fn mark_corner(&mut self) {

@@ -85,7 +85,10 @@ impl Session {
             self.eye.position = feet + Vec3::y() * HEIGHT;
             self.eye.yaw_degrees = yaw + self.eye.unsent_degrees;
         }
-        self.aim = self.client.aim_from(self.eye.position, self.eye.direction(), poses);
+        let (eye, direction) = (self.eye.position, self.eye.direction());
+        self.aimed_cart = self.client.aim_at_cart(eye, direction, poses);
+        self.aim =
+            self.client.aim_from(eye, direction, poses).filter(|_| self.aimed_cart.is_none());
     }
 
     fn fly(&mut self, elapsed: Duration) {

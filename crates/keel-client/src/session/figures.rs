@@ -1,9 +1,10 @@
-//! Entities, and the outline of the block in the crosshair, as boxes.
+//! Entities, and the outline of what is in the crosshair, as boxes.
 
 use keel_builds::BlockTable;
 use keel_draw::{DrawCommand, Paint, assets::Rgba};
 use keel_model::{Pose, Rotation, Uuid, Vec3, centre};
 use keel_sandbox::net::{Figure, Look, Spot};
+use keel_server::Cart;
 use keel_voxel::ShapeKind;
 
 use super::Session;
@@ -29,7 +30,7 @@ impl Session {
         }
     }
 
-    fn set_figure(&mut self, uuid: Uuid, commands: &[DrawCommand]) {
+    pub(super) fn set_figure(&mut self, uuid: Uuid, commands: &[DrawCommand]) {
         let (scene, blocks) = (&mut self.view.scene, &blocks(&self.view.table));
         if scene.pose(uuid, 0.0).is_none() {
             scene.insert(uuid, 0, Pose::IDENTITY, [], blocks);
@@ -59,7 +60,13 @@ impl Session {
         self.view.scene.teleport(OUTLINE, 0, pose);
     }
 
-    fn outline(&self) -> Option<(Pose, Vec<DrawCommand>)> {
+    /// The box around what is in the crosshair, by its pose and its corners.
+    fn aimed_box(&self) -> Option<(Pose, [Vec3; 2])> {
+        if let Some(cart) = self.aimed_cart {
+            let (half, height) = (f64::from(Cart::WIDTH) / 2.0, Cart::HEIGHT.into());
+            let corners = [Vec3::new(-half, 0.0, -half), Vec3::new(half, height, half)];
+            return Some((self.view.scene.pose(cart, self.time)?, corners));
+        }
         let (pos, grid) = match self.aim? {
             Spot::Block(pos, ..) => (pos, Pose::IDENTITY),
             Spot::Cell(hit) => {
@@ -70,6 +77,11 @@ impl Session {
         let boxes = self.view.table.shape(self.aimed_state()?, ShapeKind::Selection).boxes();
         let min = boxes.iter().map(|it| Vec3::from(it.min())).reduce(|a, b| a.inf(&b))?;
         let max = boxes.iter().map(|it| Vec3::from(it.max())).fold(min, |a, b| a.sup(&b));
+        Some((Pose::new(corner, Vec3::zeros(), grid.rotation()).ok()?, [min, max]))
+    }
+
+    fn outline(&self) -> Option<(Pose, Vec<DrawCommand>)> {
+        let (pose, [min, max]) = self.aimed_box()?;
         let edge = |index: usize| {
             let (mut from, mut to) = (min, max);
             for other in 0..2 {
@@ -83,11 +95,11 @@ impl Session {
             );
             solid(min.into(), max.into(), [20, 20, 20, 255])
         };
-        Some((Pose::new(corner, Vec3::zeros(), grid.rotation()).ok()?, (0..12).map(edge).collect()))
+        Some((pose, (0..12).map(edge).collect()))
     }
 }
 
-fn solid(min: [f32; 3], max: [f32; 3], colour: Rgba) -> DrawCommand {
+pub(super) fn solid(min: [f32; 3], max: [f32; 3], colour: Rgba) -> DrawCommand {
     DrawCommand::Box { min, max, paint: Paint::colour(colour) }
 }
 

@@ -15,6 +15,7 @@ const WALKING: &str = "\
 WASD walk, Space jump, Ctrl sprint
 Click: left mine, right place, middle pick
 1-9 choose a block, E use or open
+Tab track or timber, C choose a cart
 R assemble, B mark a corner
 H take the helm, X stop, G set down
 F5 free camera";
@@ -23,6 +24,14 @@ W/S throttle, A/D rudder
 Space rise, Shift sink
 H leave the helm, holding the course
 X stop, G set down";
+const DRIVING: &str = "\
+W drive, S brake, Space or Shift get out
+A still cart sets off the way that you face
+E throw a lever";
+const AT_A_CART: &str = "\
+E ride, open or stoke the cart
+F push it, U uncouple its near end
+Click: left break it, middle pick it";
 const FLYING: &str = "\
 WASD fly, Space rise, Shift sink, Ctrl boost
 F4 collisions, F5 walk";
@@ -88,6 +97,8 @@ impl Session {
             text +=
                 &format!(" | deck {:.2} {:.2} {:.2}", berth.local.x, berth.local.y, berth.local.z);
         }
+        text += &format!(" | carts {}", self.client.carts().len());
+        text.extend(self.client.riding().map(|_| " | riding"));
         Some(text)
     }
 
@@ -113,6 +124,8 @@ impl Session {
         let keys = match (self.is_at_helm(), self.eye.is_free) {
             (true, _) => STEERING,
             (_, true) => FLYING,
+            _ if self.is_driving() => DRIVING,
+            _ if self.aimed_cart.is_some() => AT_A_CART,
             _ => WALKING,
         };
         let mouse = match self.has_mouse() {
@@ -138,8 +151,10 @@ impl Session {
             format!("{state}: {}", wheel.describe())
         });
         let (slot, held) = (self.hand.slot + 1, name(self.hand.palette[self.hand.slot]));
-        let aimed = self.aimed_state().map(|it| format!("    Aiming at {}", name(it)));
-        let hand = format!("[{slot}] {held}{}", aimed.unwrap_or_default());
+        let [cart, aimed_cart] = self.cart_names();
+        let aimed = aimed_cart.or(self.aimed_state().map(name));
+        let hand = cart.map_or(format!("[{slot}] {held}"), |it| format!("[C] {it}"))
+            + &aimed.map_or_default(|it| format!("    Aiming at {it}"));
         [corners, course, Some(hand)].into_iter().flatten()
     }
 }

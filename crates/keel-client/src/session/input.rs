@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::atomic::Ordering::Relaxed};
 
-use keel_sandbox::net::{Controls, Request};
+use keel_sandbox::net::{CartDeed, Controls, Request};
 use winit::{
     event::MouseButton,
     keyboard::KeyCode::{self, *},
@@ -75,6 +75,9 @@ impl Session {
             }
             Input::Release(key) => _ = keys.held.remove(&key),
             Input::Click(button) if !keys.has_mouse => keys.has_mouse = button == MouseButton::Left,
+            Input::Click(MouseButton::Left) if self.aimed_cart.is_some() => {
+                self.touch_cart(CartDeed::Break, "break that")
+            }
             Input::Click(MouseButton::Left) => self.touch(Request::Mine, "mine that"),
             Input::Click(MouseButton::Right) => self.place(),
             Input::Click(MouseButton::Middle) => self.pick(),
@@ -109,6 +112,14 @@ impl Session {
             ArrowDown if has_menu => self.move_cursor(1),
             Enter if has_menu => self.move_stack(),
             Escape => self.keys.has_mouse = false,
+            Space | ShiftLeft | ShiftRight if self.is_driving() => {
+                self.ask(Request::Dismount, Wish::To("get out"))
+            }
+            KeyE if self.aimed_cart.is_some() => self.touch_cart(CartDeed::Use, "use that"),
+            KeyF => self.touch_cart(CartDeed::Push, "push"),
+            KeyU => self.touch_cart(CartDeed::Uncouple, "uncouple"),
+            KeyC => self.choose_cart(),
+            Tab => self.swap_palettes(),
             KeyE => self.touch(Request::Use, "use that"),
             KeyB => self.mark_corner(),
             KeyR => self.assemble(),
@@ -120,7 +131,9 @@ impl Session {
             KeyS => self.notch(-1, 0),
             KeyA => self.notch(0, 1),
             KeyD => self.notch(0, -1),
-            _ if let Some(slot) = DIGITS.iter().position(|it| *it == key) => self.hand.slot = slot,
+            _ if let Some(slot) = DIGITS.iter().position(|it| *it == key) => {
+                (self.hand.slot, self.hand.cart) = (slot, None);
+            }
             _ => {}
         }
     }

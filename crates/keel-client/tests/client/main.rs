@@ -3,3 +3,4 @@
 mod bridge;
 mod mods;
 mod playing;
+mod rails;

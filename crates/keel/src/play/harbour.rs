@@ -17,6 +17,7 @@ use keel_server::Config;
 use keel_store::Folder;
 use keel_voxel::{BlockPos, ShapeKind};
 
+use super::islet;
 use crate::render::Subject;
 
 const SCENERY: Scenery = Scenery { has_sea: true, clearing: 40.0 };
@@ -58,6 +59,9 @@ pub(super) fn open(
         let min =
             BlockPos::new(-x / 2, if is_clear { Scenery::LEVEL } else { Scenery::SKY }, -z / 2);
         sandbox.paste(&build, &table, &overworld(), min).context("cannot place the build")?;
+        if !is_clear || min.z + z < islet::NORTH_SHORE {
+            islet::raise(&mut sandbox).context("cannot lay the islet's track")?;
+        }
         hub.spawn =
             deck(&build, &table).map(|it| centre(min.moved(it.to_array())) + Vec3::y() * 0.5);
         corners = Some([min, min.moved([x - 1, y - 1, z - 1])]);
