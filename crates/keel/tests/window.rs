@@ -4,6 +4,8 @@
 
 #[path = "window/mods.rs"]
 mod mods;
+#[path = "window/rails.rs"]
+mod rails;
 
 use std::{
     fs,

@@ -25,6 +25,8 @@ pub(super) enum Wish {
     Steer,
     Dock(CarrierId),
     Disassemble,
+    Mount,
+    Unmount,
     /// The next request explains any refusal.
     Supply,
 }
@@ -84,6 +86,8 @@ impl Session {
                 return self.ask(Request::Disassemble(ship), Wish::Disassemble);
             }
             (Wish::Disassemble, _) => return self.hud.say("The ship is blocks again."),
+            (Wish::Mount, _) => return self.hud.say("It is a carriage. H takes the controls."),
+            (Wish::Unmount, _) => return self.hud.say("It is off its bogies."),
             (Wish::To(_), Ok(Reply::Moved(0))) => "there is no room".into(),
             _ => return,
         };
@@ -95,6 +99,8 @@ impl Session {
                 "steer"
             }
             Wish::Dock(_) | Wish::Disassemble => "set down",
+            Wish::Mount => "make a carriage",
+            Wish::Unmount => "take it off its bogies",
             Wish::Supply => return,
         };
         self.hud.warn(format!("Cannot {deed}: {cause}."));

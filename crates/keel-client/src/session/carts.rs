@@ -2,6 +2,7 @@
 
 use keel_builds::BlockTable;
 use keel_sandbox::net::{CartDeed, Request, Spot};
+use keel_server::{CarrierId, rails::Control};
 use keel_voxel::{Direction, Key, StateId};
 
 use super::{Session, actions::Wish, hud::spoken};
@@ -72,6 +73,30 @@ impl Session {
             self.supply(Key::new("minecraft:coal").expect("the key is well formed"), 64);
         }
         self.ask(Request::Cart(cart, deed), Wish::To(words));
+    }
+
+    pub(super) fn is_carriage(&self, carrier: CarrierId) -> bool {
+        self.client.carts().values().any(|cart| cart.carriage == Some(carrier.uuid))
+    }
+
+    /// Puts a ship on the carts under it, or takes it off them.
+    pub(super) fn toggle_bogies(&mut self) {
+        let Some(ship) = self.ship() else {
+            return self
+                .hud
+                .warn("Cannot make a carriage: stand on an assembled ship, or aim at one.");
+        };
+        if self.wheel.take_if(|wheel| wheel.carrier == ship).is_some() {
+            self.ask(Request::ReleaseHelm, Wish::To("stop"));
+        }
+        match self.is_carriage(ship) {
+            true => {
+                // Bare carts would go on as they were last driven.
+                self.ask(Request::Drive(ship, Control::Coast), Wish::Supply);
+                self.ask(Request::Unmount(ship), Wish::Unmount);
+            }
+            false => self.ask(Request::Mount(ship), Wish::Mount),
+        }
     }
 
     /// Whether the keys drive a cart.

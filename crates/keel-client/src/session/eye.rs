@@ -21,7 +21,7 @@ pub(super) struct Eye {
     pub position: Vec3,
     /// As a player's: 0 faces +Z, and 90 faces −X.
     pub yaw_degrees: f32,
-    pitch_degrees: f32,
+    pub pitch_degrees: f32,
     /// What the player has turned since the last tick.
     pub unsent_degrees: f32,
     pub is_free: bool,

@@ -2,7 +2,7 @@
 
 use keel_model::Vec3;
 use keel_sandbox::net::{Helm, Request, Spot};
-use keel_server::CarrierId;
+use keel_server::{CarrierId, rails::Control};
 
 use super::{Session, actions::Wish};
 
@@ -19,6 +19,8 @@ pub(super) struct Wheel {
     throttle: i8,
     rudder: i8,
     pub is_manned: bool,
+    /// A carriage's throttle has one notch each way, which drive and brake.
+    pub is_on_bogies: bool,
     sent: Option<Helm>,
 }
 
@@ -32,7 +34,18 @@ impl Wheel {
         }
     }
 
+    fn control(&self) -> (Control, &'static str) {
+        match self.throttle {
+            ..0 => (Control::Brake, "braking"),
+            0 => (Control::Coast, "coasting"),
+            1.. => (Control::Forward, "driving"),
+        }
+    }
+
     pub fn describe(&self) -> String {
+        if self.is_on_bogies {
+            return self.control().1.into();
+        }
         let way = if self.throttle < 0 { "astern" } else { "ahead" };
         let side = if self.rudder < 0 { "starboard" } else { "port" };
         let speed = 20.0 * BLOCKS_PER_NOTCH * f64::from(self.throttle.abs());
@@ -47,7 +60,7 @@ impl Session {
     }
 
     /// The deck, or else the carrier in the crosshair, or else the one that is being steered.
-    fn ship(&self) -> Option<CarrierId> {
+    pub(super) fn ship(&self) -> Option<CarrierId> {
         let deck = self.client.course().and_then(|course| course.actor.berth).map(|it| it.carrier);
         let aimed =
             if let Some(Spot::Cell(hit)) = self.aim { Some(hit.cell.carrier) } else { None };
@@ -65,13 +78,23 @@ impl Session {
         };
         let bow = Vec3::from(self.side_aboard(carrier).offset().map(f64::from));
         let under_way = self.wheel.take().filter(|it| it.carrier == carrier && it.throttle != 0);
-        let new = Wheel { carrier, bow, throttle: 0, rudder: 0, is_manned: true, sent: None };
+        let is_on_bogies = self.is_carriage(carrier);
+        let new = Wheel {
+            carrier,
+            bow,
+            throttle: 0,
+            rudder: 0,
+            is_manned: true,
+            is_on_bogies,
+            sent: None,
+        };
         self.wheel = Some(under_way.map_or(new, |it| Wheel { is_manned: true, sent: None, ..it }));
     }
 
     pub(super) fn notch(&mut self, ahead: i8, to_port: i8) {
         if let Some(wheel) = self.wheel.as_mut().filter(|it| it.is_manned) {
-            wheel.throttle = (wheel.throttle + ahead).clamp(-MOST_NOTCHES, MOST_NOTCHES);
+            let most = if wheel.is_on_bogies { 1 } else { MOST_NOTCHES };
+            wheel.throttle = (wheel.throttle + ahead).clamp(-most, most);
             wheel.rudder = (wheel.rudder + to_port).clamp(-MOST_NOTCHES, MOST_NOTCHES);
         }
     }
@@ -81,12 +104,18 @@ impl Session {
         let Some(wheel) = &mut self.wheel else { return };
         let helm = wheel.helm(if wheel.is_manned { self.keys.axes()[1] } else { 0 });
         if wheel.sent.replace(helm) != Some(helm) {
-            let request = Request::Steer(wheel.carrier, helm);
+            let request = match wheel.is_on_bogies {
+                true => Request::Drive(wheel.carrier, wheel.control().0),
+                false => Request::Steer(wheel.carrier, helm),
+            };
             self.ask(request, Wish::Steer);
         }
     }
 
     pub(super) fn stop(&mut self) {
+        if let Some(carriage) = self.ship().filter(|&it| self.is_carriage(it)) {
+            self.ask(Request::Drive(carriage, Control::Brake), Wish::To("brake"));
+        }
         self.wheel = None;
         self.ask(Request::ReleaseHelm, Wish::To("stop"));
     }

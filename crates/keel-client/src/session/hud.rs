@@ -18,12 +18,18 @@ Click: left mine, right place, middle pick
 Tab track or timber, C choose a cart
 R assemble, B mark a corner
 H take the helm, X stop, G set down
+T put a ship on carts, or take it off
 F5 free camera";
 const STEERING: &str = "\
 W/S throttle, A/D rudder
 Space rise, Shift sink
 H leave the helm, holding the course
 X stop, G set down";
+const HAULING: &str = "\
+W/S notch between drive, coast and brake
+A still train sets off the way that you face
+H leave the controls as they are
+X brake, T take it off its bogies";
 const DRIVING: &str = "\
 W drive, S brake, Space or Shift get out
 A still cart sets off the way that you face
@@ -97,7 +103,11 @@ impl Session {
             text +=
                 &format!(" | deck {:.2} {:.2} {:.2}", berth.local.x, berth.local.y, berth.local.z);
         }
-        text += &format!(" | carts {}", self.client.carts().len());
+        text += &format!(
+            " | pitch {:.1} | carts {}",
+            self.eye.pitch_degrees,
+            self.client.carts().len()
+        );
         text.extend(self.client.riding().map(|_| " | riding"));
         Some(text)
     }
@@ -122,6 +132,7 @@ impl Session {
 
     fn help(&self) -> Vec<Line> {
         let keys = match (self.is_at_helm(), self.eye.is_free) {
+            (true, _) if self.wheel.as_ref().is_some_and(|it| it.is_on_bogies) => HAULING,
             (true, _) => STEERING,
             (_, true) => FLYING,
             _ if self.is_driving() => DRIVING,

@@ -118,6 +118,7 @@ impl Session {
             KeyE if self.aimed_cart.is_some() => self.touch_cart(CartDeed::Use, "use that"),
             KeyF => self.touch_cart(CartDeed::Push, "push"),
             KeyU => self.touch_cart(CartDeed::Uncouple, "uncouple"),
+            KeyT => self.toggle_bogies(),
             KeyC => self.choose_cart(),
             Tab => self.swap_palettes(),
             KeyE => self.touch(Request::Use, "use that"),

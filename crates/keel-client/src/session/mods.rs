@@ -55,7 +55,7 @@ impl Session {
         let (blocks, held) = (&self.mods.blocks, &mut self.hand.palette[self.hand.slot]);
         let next = blocks.iter().position(|it| it == held).map_or(0, |at| (at + 1) % blocks.len());
         match blocks.get(next) {
-            Some(&state) => *held = state,
+            Some(&state) => (*held, self.hand.cart) = (state, None),
             None => self.hud.warn("No mod of yours adds a block."),
         }
     }

@@ -103,3 +103,31 @@ fn a_lever_on_the_floor_powers_a_rail_through_redstone() {
     bridge.tap(&[KeyE]);
     assert!(bridge.state_at(-1, -2).contains("powered=true"), "{}", bridge.state_at(0, -2));
 }
+
+#[test]
+fn a_player_puts_a_block_on_a_cart_and_drives_it_from_the_helm() {
+    let mut bridge = with_track();
+    bridge.tap(&[KeyC]);
+    bridge.place_at(-2, -1);
+    // A pillar beside the cart holds the block that goes over it.
+    bridge.tap(&[Tab]);
+    bridge.place_at(-2, -2);
+    bridge.look_at([-1.5, 72.0, -1.5]);
+    bridge.click(MouseButton::Right);
+    bridge.look_at([-1.5, 72.5, -1.0]);
+    bridge.click(MouseButton::Right);
+    bridge.look_at([-1.5, 72.5, -0.5]);
+    bridge.tap(&[KeyB, KeyB, KeyR, KeyT]);
+    assert_eq!(bridge.said(), "It is a carriage. H takes the controls.");
+
+    bridge.tap(&[KeyH]);
+    bridge.look_at([9.0, 72.5, 0.5]);
+    bridge.tap(&[KeyW, KeyX]);
+    bridge.wait(40);
+    let (pose, _) = bridge.ship().unwrap();
+    let (block, cart) = (pose.world_from_local(pose.pivot()), bridge.carts()[0].pose.translation());
+    assert!(cart.x > -1.0 && (block - cart).xz().norm() < 0.01, "{block:?} {cart:?}");
+    bridge.look_at(block.into());
+    bridge.tap(&[KeyT]);
+    assert_eq!(bridge.said(), "It is off its bogies.");
+}

@@ -28,6 +28,8 @@ pub struct SeenCart {
     pub yaw_degrees: f32,
     /// Who has its seat, which a player keeps while it is out of the game.
     pub rider: Option<Uuid>,
+    /// The carrier that it is a bogie of.
+    pub carriage: Option<Uuid>,
     /// Whether it has fuel.
     pub is_burning: bool,
     /// The server's tick in which this was sent.
@@ -35,7 +37,7 @@ pub struct SeenCart {
 }
 
 impl CartSketch {
-    pub(super) fn of(cart: &Cart) -> Self {
+    pub(super) fn of(cart: &Cart, carriage: Option<Uuid>) -> Self {
         let facing = cart.state.place.facing;
         let units = |radians: f64| (radians * UNITS_PER_RADIAN).round() as i32;
         Self {
@@ -45,6 +47,7 @@ impl CartSketch {
             yaw: units(libm::atan2(-facing.x, facing.z)) as u16,
             pitch: units(libm::atan2(facing.y, facing.xz().norm())) as i16,
             rider: cart.rider,
+            carriage,
             is_burning: !cart.state.fuel.is_zero(),
         }
     }
@@ -52,7 +55,8 @@ impl CartSketch {
 
 impl SeenCart {
     pub(super) fn new(sketch: CartSketch, tick: u64) -> Result<Self, NetError> {
-        let CartSketch { kind, sequence, position, yaw, pitch, rider, is_burning } = sketch;
+        let CartSketch { kind, sequence, position, yaw, pitch, rider, carriage, is_burning } =
+            sketch;
         let [yaw, pitch] = [f64::from(yaw), f64::from(pitch)].map(|it| it / UNITS_PER_RADIAN);
         // A turn by −yaw about Y, after one by −pitch about X.
         let [(sy, cy), (sp, cp)] = [yaw, pitch].map(|it| libm::sincos(-it / 2.0));
@@ -60,7 +64,7 @@ impl SeenCart {
             .and_then(|turn| Pose::new(Sketch::point(position), Vec3::zeros(), turn))
             .map_err(NetError::protocol)?;
         let yaw_degrees = yaw.to_degrees() as f32;
-        Ok(Self { kind, sequence, pose, yaw_degrees, rider, is_burning, tick })
+        Ok(Self { kind, sequence, pose, yaw_degrees, rider, carriage, is_burning, tick })
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a player can ask for.
 
 use keel_model::{Uuid, Vec3};
-use keel_server::{CarrierId, CellHit, Selection};
+use keel_server::{CarrierId, CellHit, Selection, rails::Control};
 use keel_voxel::{BlockPos, Direction, Key};
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +55,13 @@ pub enum Request {
     Cart(#[serde(with = "spelled")] Uuid, CartDeed),
     /// Gets out of the cart, if the player is in one.
     Dismount,
+    /// Makes a carrier within reach a carriage, on the one or two carts that are under it.
+    Mount(#[serde(with = "spelled")] CarrierId),
+    /// Takes a carriage within reach off its bogies.
+    Unmount(#[serde(with = "spelled")] CarrierId),
+    /// Sets the control of a carriage within reach, which stays so even if the player leaves. A
+    /// still train is driven the way that the player faces.
+    Drive(#[serde(with = "spelled")] CarrierId, #[serde(with = "spelled")] Control),
 }
 
 /// What a player does to a cart.

@@ -115,6 +115,9 @@ pub struct CartSketch {
     /// Who has its seat.
     #[serde(with = "spelled")]
     pub rider: Option<Uuid>,
+    /// The carrier that it bears.
+    #[serde(with = "spelled")]
+    pub carriage: Option<Uuid>,
     /// Whether it has fuel.
     pub is_burning: bool,
 }

@@ -1,5 +1,6 @@
 //! Clients and a hub, joined in virtual time and over loopback sockets.
 
+mod carriages;
 mod cart_requests;
 mod cart_riding;
 mod carts;

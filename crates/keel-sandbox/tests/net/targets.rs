@@ -17,7 +17,7 @@ use keel_server::{
     adapters::Stack,
     contact::Walker,
     model::{Carrier, Cell, Epoch, Identity, Limits, Pose, Uuid, Vec3},
-    rails::Side,
+    rails::{Control, Side},
     residency::ChunkStatus,
     store::SimulatedDisk,
     voxel::{BlockPos, ChunkPos, Direction, StateId},
@@ -109,6 +109,9 @@ pub fn calls() -> Vec<Call> {
         Request::PlaceCart(ground, cart_sketch().kind),
         Request::Cart(CART, CartDeed::Use),
         Request::Dismount,
+        Request::Mount(RAFT),
+        Request::Drive(RAFT, Control::Brake),
+        Request::Unmount(RAFT),
     ];
     let hello = Call::Hello { name: "Ada".into(), secret: Secret([7; 32]) };
     let requests = requests.into_iter().zip(0..).map(|(it, id)| Call::Request(RequestId(id), it));
@@ -152,7 +155,16 @@ pub fn sketch() -> Sketch {
 pub fn cart_sketch() -> CartSketch {
     let (kind, position) = ("minecraft:minecart".parse().unwrap(), [2048, 4096, -2048]);
     let (yaw, pitch, rider) = (16_384, -8192, Some(Uuid::max()));
-    CartSketch { kind, sequence: 3, position, yaw, pitch, rider, is_burning: false }
+    CartSketch {
+        kind,
+        sequence: 3,
+        position,
+        yaw,
+        pitch,
+        rider,
+        carriage: Some(RAFT.uuid),
+        is_burning: false,
+    }
 }
 
 fn feed_hub(input: &[u8]) -> bool {

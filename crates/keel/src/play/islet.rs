@@ -24,8 +24,8 @@ const PLAN: [&str; 11] = [
 ];
 /// Of the plan's first column and row, at the height of the track.
 const CORNER: BlockPos = BlockPos::new(-7, Scenery::LEVEL + 1, NORTH_SHORE);
-/// The lowest Z of the islet. A ship that turns where it was launched stays clear of it.
-pub(super) const NORTH_SHORE: i32 = 26;
+/// The lowest Z of the islet. Keel's own ship, turning where it was launched, stays clear of it.
+pub(super) const NORTH_SHORE: i32 = 34;
 const DEPTH: i32 = 9;
 
 /// What stands in a place of the plan, from the ground up.
@@ -72,4 +72,40 @@ pub(super) fn raise(sandbox: &mut Sandbox) -> Result<()> {
     let cart = NewCart::new(overworld(), start, "minecraft:minecart".parse()?, Side::East);
     sandbox.server.add_cart(&mut sandbox.game, Caller::Game, &cart)?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use keel_sandbox::Options;
+    use keel_server::CartOrder;
+    use keel_store::SimulatedDisk;
+
+    use super::*;
+
+    #[test]
+    fn the_cart_keeps_running_over_the_hump_until_the_lever_sends_it_the_short_way() {
+        let scenery = Scenery { has_sea: true, clearing: 40.0 };
+        let disk = Arc::new(SimulatedDisk::new(1));
+        let mut sandbox = Sandbox::open(disk, Options::with_terrain(scenery)).unwrap();
+        raise(&mut sandbox).unwrap();
+        let (cart, lever) = (sandbox.server.carts()[0], CORNER.moved([8, 0, 1]));
+        let push = CartOrder::Speed(3.0);
+        sandbox.server.order_cart(&mut sandbox.game, Caller::Game, cart, push).unwrap();
+        let climbs = |sandbox: &mut Sandbox, ticks| {
+            let heights = (0..ticks).map(|_| {
+                sandbox.tick().unwrap();
+                let cart = sandbox.server.cart(cart).unwrap();
+                assert!(cart.state.speed > 0.0, "{cart:?}");
+                cart.state.rail.expect("it stays on the track").y
+            });
+            heights.max() > Some(CORNER.y)
+        };
+        assert!(climbs(&mut sandbox, 300) && climbs(&mut sandbox, 300));
+        sandbox.block(&overworld(), lever).unwrap();
+        assert_eq!(sandbox.game.use_block(&overworld(), lever), Ok(true));
+        climbs(&mut sandbox, 100);
+        assert!(!climbs(&mut sandbox, 300));
+    }
 }

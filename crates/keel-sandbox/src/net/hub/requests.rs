@@ -50,6 +50,7 @@ impl Hub {
         let cost = match request {
             Request::ReleaseHelm | Request::CloseMenu => 0,
             Request::Assemble { .. } | Request::Disassemble(_) | Request::Destroy(_) => HEAVY,
+            Request::Mount(_) | Request::Unmount(_) => HEAVY,
             _ => 1,
         };
         player.patience =
@@ -72,6 +73,9 @@ impl Hub {
             Request::Cart(cart, deed) => self.touch_cart(id, cart, deed)?,
             Request::Dismount if sandbox.server.cart_of(uuid).is_none() => {}
             Request::Dismount => sandbox.dismount(uuid)?,
+            Request::Mount(carrier) => sandbox.mount(uuid, carrier, &[])?,
+            Request::Unmount(carrier) => sandbox.unmount(uuid, carrier)?,
+            Request::Drive(carrier, control) => sandbox.control_carriage(uuid, carrier, control)?,
             Request::Use(spot) => self.touch(id, spot, Interaction::Use)?,
             Request::Mine(spot) => self.touch(id, spot, Interaction::Mine)?,
             Request::Sit(spot) => self.touch(id, spot, Interaction::Sit)?,

@@ -6,6 +6,7 @@ use keel_server::{
     Actor, Berth, CarrierId, CellHit, CellId, Claim, Controls, Course, Footing, Hold, Selection,
     Sighting,
     contact::{Gait, Walker},
+    rails::Control,
 };
 use keel_voxel::{BlockPos, ChunkPos, Direction, Key, WORLD_BORDER};
 use serde::{
@@ -151,6 +152,9 @@ spell!(
         (false, None) => Hold::Standing,
     })
 );
+spell!(Control as u8, |&it| it as u8, |index| {
+    [Control::Coast, Control::Forward, Control::Brake].into_iter().find(|&it| it as u8 == index)
+});
 spell!(Box<Course> as Course, |it| Course::clone(it), |it| Some(it.into()));
 
 fields!(BlockPos { x: i32, y: i32, z: i32 });
