@@ -130,3 +130,13 @@ fn one_who_may_not_join_is_told_why() {
     assert!(harbour.seat(first).ending.as_ref().unwrap().to_string().contains("joined again"));
     assert!(harbour.hub.members().map(|it| it.client).eq([second]));
 }
+
+#[test]
+fn a_guest_who_knows_the_hosts_secret_cannot_join_before_it_or_in_its_place() {
+    let mut harbour = Harbour::new();
+    harbour.hub.options.host = Some(secret("Ada").player());
+    assert!(harbour.dismissal(player("Ada")).contains("only the host"));
+    let host = harbour.join("Ada", Trust::Host, DECK, lag(0, 0));
+    assert!(harbour.dismissal(player("Ada")).contains("only the host"));
+    assert!(harbour.hub.members().map(|it| it.client).eq([host]));
+}

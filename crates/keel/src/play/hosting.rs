@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use keel_sandbox::net::{Connection, Hub, Mode, Round, Service};
+use keel_sandbox::net::{Connection, Hub, Member, Mode, Round, Service};
 
 use crate::serve::{log::plain, station::who};
 
@@ -38,10 +38,11 @@ pub(super) fn follow(service: &mut Service, Round { report, joined, ended, .. }:
         service.hub.announce(&format!("The world has a fault: {cause}"));
     }
     service.hub.sandbox.mods().take_log().iter().for_each(|line| say(format!("server: {line}")));
-    for member in joined.iter().filter(|it| Some(it.uuid) != service.hub.options.host) {
+    let is_guest = |it: &&Member| Some(it.uuid) != service.hub.options.host;
+    for member in joined.iter().filter(is_guest) {
         say(format!("joined: {}", who(member)));
     }
     for (_, member, cause) in ended {
-        member.iter().for_each(|member| say(format!("left: {}: {cause}", who(member))));
+        member.iter().filter(is_guest).for_each(|it| say(format!("left: {}: {cause}", who(it))));
     }
 }
