@@ -48,6 +48,7 @@ impl Server {
             log: Default::default(),
             feed: Default::default(),
             lives: None,
+            tending: None,
             now: 0,
             top_speed: 0.0,
             busy: Default::default(),

@@ -29,6 +29,8 @@ pub struct Server {
     pub(crate) feed: Feed,
     /// `None` while nothing follows them.
     pub(crate) lives: Option<Vec<(CarrierId, crate::Life)>>,
+    /// The carrier whose tended cells the host is running.
+    pub(crate) tending: Option<CarrierId>,
     pub(crate) now: u64,
     /// Carriers that may have something to do in the next tick. No other is visited.
     pub(crate) busy: Vec<Uuid>,
@@ -156,7 +158,9 @@ impl Server {
         if !host.permits(caller, action, id) {
             return Err(Refusal::Forbidden(action));
         }
-        self.residency.wake(id.uuid);
+        if action == Action::Steer || self.tending != Some(id) {
+            self.residency.wake(id.uuid);
+        }
         Ok(())
     }
 

@@ -36,6 +36,13 @@ impl Server {
         }
     }
 
+    /// Says whose tended cells the host is running, if any's. Requests that name that carrier then
+    /// keep it awake only if they steer it, so a block that works on itself lets it fall dormant.
+    #[inline]
+    pub fn set_tending(&mut self, carrier: Option<CarrierId>) {
+        self.tending = carrier;
+    }
+
     /// The step that a carrier has been [asked](Self::drive) to take in the next tick, if any.
     #[inline]
     pub fn next_step(&self, id: CarrierId) -> Result<Option<Step>, Refusal> {

@@ -25,7 +25,7 @@ pub(super) const MOST_UNHEARD: usize = 1 << 16;
 
 impl ServerMods {
     /// Renews each mod's fuel, tells it what has happened, and asks motion Parts for the steps of
-    /// the carriers that nothing drives yet.
+    /// the carriers that nothing drives yet. While a savepoint is open it does nothing.
     pub fn before_tick(&self, server: &mut Server, host: &mut dyn ModHost) {
         if self.is_empty() || server.check_no_savepoint(host).is_err() {
             return;
@@ -38,6 +38,7 @@ impl ServerMods {
         self.list_tended(game, agenda);
         let drives = self.drives.load(Relaxed);
         for cells in agenda.tended.chunk_by(|a, b| a.cell.carrier == b.cell.carrier) {
+            game.server.set_tending(Some(cells[0].cell.carrier));
             for tended in cells {
                 let is_driven = match self.drives.load(Relaxed) == drives {
                     true => tended.is_driven,
@@ -48,6 +49,7 @@ impl ServerMods {
                 }
             }
         }
+        game.server.set_tending(None);
     }
 
     /// Tells whether the cell has given its carrier a step.
@@ -78,6 +80,7 @@ impl ServerMods {
         self.list_tended(game, agenda);
         for &Tended { cell, state, .. } in agenda.tended.iter().filter(|tended| tended.ran) {
             let Some(roles) = self.roles(state) else { continue };
+            game.server.set_tending(Some(cell.carrier));
             // An earlier callback may have broken it, or set its carrier down.
             let is_there = |game: &Game| {
                 let now = game.server.carrier(cell.carrier).ok().and_then(|it| it.cell(cell.pos));
@@ -90,6 +93,7 @@ impl ServerMods {
                 self.tick_block(game, roles.part, cell.to_mod().into());
             }
         }
+        game.server.set_tending(None);
         if self.has_tended {
             self.tick_world(game);
         }
