@@ -109,6 +109,7 @@ pub(crate) fn entity(level: api::LevelRef, actor: &keel_server::Actor) -> api::E
         handle: actor.id.to_mod(),
         level,
         feet: actor.walker.feet.to_mod(),
+        velocity: actor.walker.velocity.to_mod(),
         yaw_degrees: actor.yaw_degrees,
         aboard: actor.berth.map(|berth| berth.carrier.to_mod()),
     }

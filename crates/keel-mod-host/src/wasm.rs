@@ -101,6 +101,7 @@ fn cause(error: &wasmtime::Error) -> String {
     match error.downcast_ref() {
         Some(Trap::OutOfFuel) => "it ran out of fuel".into(),
         Some(Trap::StackOverflow) => "it ran out of stack".into(),
+        Some(Trap::HostcallFuelExhausted) => "it handed over too much data at once".into(),
         Some(Trap::UnreachableCodeReached) => "it trapped".into(),
         _ => one_line(&error.root_cause().to_string(), 512),
     }

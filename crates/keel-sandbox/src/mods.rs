@@ -91,9 +91,9 @@ impl Sandbox {
                     _ = self.game.edit_entity(id, |entity| {
                         let pushed = entity.actor.walker.velocity + velocity;
                         entity.actor.walker.velocity = pushed.cap_magnitude(MOST_SPEED);
+                        // A player's client must hear of it.
+                        entity.is_led = false;
                     });
-                    // A player's client must hear of it.
-                    self.game.set_led(id, false);
                 }
             }
         }

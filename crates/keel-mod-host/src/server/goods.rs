@@ -1,6 +1,6 @@
 //! Items, fluid and energy, for a callback.
 
-use keel_mod_api as api;
+use keel_mod_api::{self as api, wire::Calls};
 use keel_server::{
     Endpoint, Target,
     adapters::{Fluid, Holdings, Level, LevelError, Reach},
@@ -37,7 +37,10 @@ impl Call<'_> {
             api::Holder::Structure(_) => {
                 return Err(invalid("a structure's items are in its cells"));
             }
-            api::Holder::Entity(entity) => Endpoint::Inventory(Holder::Player(entity.to_engine())),
+            api::Holder::Entity(entity) => {
+                self.entity_now(entity)?;
+                Endpoint::Inventory(Holder::Player(entity.to_engine()))
+            }
             api::Holder::Cart(cart) => Endpoint::Cart(cart.to_engine(), Reach::All),
             api::Holder::Block(block) => match self.target(block)? {
                 Target::Cell(cell) => Endpoint::Cell(cell, Reach::All),
