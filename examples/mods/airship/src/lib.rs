@@ -1,7 +1,8 @@
 //! A helm that flies all that is joined to it.
 //!
 //! Build clear of the ground, and use the helm to cast off. Each further use rings the next order.
-//! Under way, the ship turns to where its helmsman looks, and it stops when the helmsman leaves.
+//! Under way, it turns for as long as its helmsman looks to one side of the bow, and it stops when
+//! the helmsman leaves. It lands one block clear of the ground, ready to cast off again.
 
 use std::f64::consts::TAU;
 
@@ -14,8 +15,8 @@ const ORDER: &str = "order";
 const HELMSMAN: &str = "helmsman";
 /// Which way is ahead, as a turn from the ship's own south.
 const BOW_RADIANS: &str = "bow";
-/// It has touched the ground since it was told to land.
-const IS_DOWN: &str = "down";
+/// While it lands: 0 as it sinks, and then how many steps it has risen from the ground.
+const RISEN: &str = "risen";
 
 const BLOCKS_PER_TICK: f64 = 0.25;
 const DEGREES_PER_TICK: f64 = 1.5;
@@ -35,7 +36,7 @@ fn register(registrar: &mut Registrar) -> Result<()> {
     registrar.attachment(ORDER).shown();
     registrar.attachment(HELMSMAN);
     registrar.attachment(BOW_RADIANS);
-    registrar.attachment(IS_DOWN);
+    registrar.attachment(RISEN);
     registrar.block("helm").cell(Helm).motion(Helm);
     registrar.draw("airship:helm", Helm);
     Ok(())
@@ -55,7 +56,7 @@ impl StructureCellPart for Helm {
     fn used(&mut self, host: &mut ServerHost, block: BlockRef, player: EntityRef) -> Result<()> {
         let kept = block.attachments();
         kept.set(host, HELMSMAN, &player)?;
-        kept.remove(host, IS_DOWN)?;
+        kept.remove(host, RISEN)?;
         let BlockRef::Placed(helm) = block else {
             let next = kept.get::<u8>(host, ORDER)?.unwrap_or(0).wrapping_add(1);
             kept.set(host, ORDER, &next)?;
@@ -94,18 +95,23 @@ impl StructureMotionPart for Helm {
     }
 }
 
-/// Sinks until something is in the way, lines up with the grid, and becomes blocks again.
+/// Sinks until something is in the way, rises a block, lines up with the grid, and becomes blocks.
 fn land(host: &mut ServerHost, helm: StructureCellRef) -> Result<Option<Step>> {
-    let (ship, motion) = (helm.structure, helm.structure.motion(host)?);
-    let is_down = helm.attachments().get(host, IS_DOWN)?.unwrap_or(false);
-    if !is_down && motion.end != StepEnd::Blocked {
-        return Ok(Some(Step::by(-Vec3::UP * BLOCKS_PER_TICK)));
-    }
-    helm.attachments().set(host, IS_DOWN, &true)?;
-    match ship.docking_step(host)? {
-        None => ship.disassemble(host).map(|()| None),
-        step => Ok(step),
-    }
+    let (ship, kept) = (helm.structure, helm.attachments());
+    let (risen, climb) = match kept.get::<u8>(host, RISEN)? {
+        // What stopped it before it began to sink was not the ground.
+        None => (0, -BLOCKS_PER_TICK),
+        Some(0) if ship.motion(host)?.end != StepEnd::Blocked => (0, -BLOCKS_PER_TICK),
+        Some(steps) if f64::from(steps) * BLOCKS_PER_TICK < 1.0 => (steps + 1, BLOCKS_PER_TICK),
+        Some(_) => {
+            return match ship.docking_step(host)? {
+                None => ship.disassemble(host).map(|()| None),
+                step => Ok(step),
+            };
+        }
+    };
+    kept.set(host, RISEN, &risen)?;
+    Ok(Some(Step::by(Vec3::UP * climb)))
 }
 
 impl DrawPart for Helm {
