@@ -4,16 +4,15 @@ use std::io::{Write, stdout};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use keel_acceptance::{Line, play_matrix, soak};
+use keel_acceptance::{Filter, Line, Mode, Target, play_matrix, soak};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Play every scenario in every mode
+    /// Play every scenario in every mode, with native and wasm mods
     Acceptance {
-        /// Only the scenarios whose names contain this
-        #[arg(default_value = "")]
-        filter: String,
+        #[command(flatten)]
+        filter: Filter,
         /// Print one JSON object for each scenario, mode and caller
         #[arg(long)]
         json: bool,
@@ -28,22 +27,52 @@ fn main() -> Result<()> {
             Ok(writeln!(stdout(), "{}", serde_json::to_string(&soak::run(&settings)?)?)?)
         }
         Task::Acceptance { filter, json } => {
-            let (mut played, mut failed) = (0, 0);
-            for line in play_matrix(&filter) {
-                let Line { scenario, mode, caller, passed, cause } = &line;
-                let verdict =
-                    cause.as_ref().map_or("ok".into(), |cause| format!("FAILED: {cause}"));
-                match json {
-                    true => writeln!(stdout(), "{}", serde_json::to_string(&line)?)?,
-                    false => {
-                        writeln!(stdout(), "{scenario:<44}{:<12}{caller:<8}{verdict}", mode.name())?
-                    }
+            hush_ordered_panics();
+            let (lines, out) = (play_matrix(&filter), &mut stdout().lock());
+            ensure!(!lines.is_empty(), "no scenario passes those filters");
+            if json {
+                for line in &lines {
+                    writeln!(out, "{}", serde_json::to_string(line)?)?;
                 }
-                (played, failed) = (played + 1, failed + usize::from(!passed));
+            } else {
+                print_table(&lines, out)?;
             }
-            ensure!(played > 0, "no scenario has {filter:?} in its name");
-            ensure!(failed == 0, "{failed} of {played} failed");
+            let failed = lines.iter().filter(|line| !line.passed).count();
+            ensure!(failed == 0, "{failed} of {} failed", lines.len());
             Ok(())
         }
     }
+}
+
+fn hush_ordered_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if panic.payload_as_str() != Some("as it was told to") {
+            report(panic);
+        }
+    }));
+}
+
+fn print_table(lines: &[Line], out: &mut impl Write) -> Result<()> {
+    let width = lines.iter().map(|line| line.scenario.len()).max().unwrap_or(0) + 2;
+    let mut row = |first: &str, cell: &dyn Fn(Mode, Target) -> &'static str| {
+        let mode =
+            |mode| format!("{:<11}{:<8}", cell(mode, Target::Native), cell(mode, Target::Wasm));
+        writeln!(out, "{first:<width$}{}", Mode::ALL.map(mode).concat().trim_end())
+    };
+    row("", &|mode, caller| if caller == Target::Native { mode.name() } else { "" })?;
+    row("", &|_, caller| caller.name())?;
+    for lines in lines.chunk_by(|a, b| a.scenario == b.scenario) {
+        row(&lines[0].scenario, &|mode, caller| {
+            let line = lines.iter().find(|line| (line.mode, line.caller) == (mode, caller));
+            line.map_or("-", |line| if line.passed { "ok" } else { "FAILED" })
+        })?;
+    }
+    for Line { scenario, mode, caller, cause, .. } in lines {
+        if let Some(cause) = cause {
+            writeln!(out, "\n{scenario}, {}, {}: {cause}", mode.name(), caller.name())?;
+        }
+    }
+    let passed = lines.iter().filter(|line| line.passed).count();
+    Ok(writeln!(out, "\n{passed} of {} passed", lines.len())?)
 }

@@ -1,24 +1,26 @@
 //! Two cells at (10, 64, 10), one of them a counter, and what a captain can do with them.
+//!
+//! Each scenario is played by a mod, and again under `requests/` by the captain's client.
 
+mod calls;
 mod mishaps;
 mod motion;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use keel_sandbox::{
-    net::{Helm, Reply, Request, RequestId},
+    net::{Helm, Reply},
     overworld,
 };
 use keel_server::{
-    CarrierId, Content, End, Motion, Refusal, Selection,
-    adapters::{Contents, Holdings},
+    CarrierId, End, Refusal,
     model::{Carrier, Cell, Vec3},
-    voxel::BlockPos,
 };
 
 use crate::{
-    Mode,
     checks::{expect, expect_near},
     matrix::Scenario,
+    puppet::PUPPET,
+    run::Run,
     stage::Stage,
 };
 
@@ -29,7 +31,7 @@ const EAST: Helm = helm(1.0, 0.0);
 const FIVE_DEGREES: Helm = helm(0.0, 5.0);
 
 /// Plays a scenario, and leaves the stage for its clients to be compared with the server.
-type Play = fn(Mode) -> Result<Stage>;
+type Play = fn(&Run) -> Result<Stage>;
 
 pub(crate) fn scenarios() -> Vec<Scenario> {
     let scenarios: [(&str, Play); 13] = [
@@ -40,14 +42,20 @@ pub(crate) fn scenarios() -> Vec<Scenario> {
         ("wall", motion::wall),
         ("ray-through-gap", motion::ray_through_gap),
         ("obstacle-in-mid-turn", motion::obstacle_in_mid_turn),
-        ("disassembly", |mode| Scene::new(mode)?.refuse_then_land()),
+        ("disassembly", |run| Scene::new(run)?.refuse_then_land()),
         ("ticket-refusal", mishaps::ticket_refusal),
         ("disconnect", mishaps::disconnect),
         ("parked-dimension", mishaps::parked_dimension),
         ("crash-recovery", mishaps::crash_recovery),
         ("invalid-motion", motion::invalid_motion),
     ];
-    scenarios.map(|(name, play)| Scenario::new(name, move |mode| play(mode)?.agree())).into()
+    let both = |(name, play): (&str, Play)| {
+        let play = move |run: &Run| play(run)?.agree();
+        [Scenario::new(name, play).with(PUPPET), Scenario::new(format!("requests/{name}"), play)]
+    };
+    let (by_mod, by_client): (Vec<_>, Vec<_>) =
+        scenarios.map(both).map(Into::into).into_iter().unzip();
+    by_mod.into_iter().chain(by_client).collect()
 }
 
 struct Scene {
@@ -59,73 +67,33 @@ const fn helm(east: f64, turn_degrees: f64) -> Helm {
     Helm { velocity: Vec3::new(east, 0.0, 0.0), in_world_axes: true, turn_degrees }
 }
 
-fn build(stage: &mut Stage) -> Result<()> {
-    let (sandbox, holdings) = (stage.sandbox(), Holdings { count: 40, ..Holdings::default() });
-    let counter = sandbox.state("keel:counter")?;
-    let cell = Cell::new(counter).with_payload(sandbox.game.catalog().payload(counter, &holdings)?);
-    sandbox.set_block(&overworld(), HOME[0].into(), Some(cell))?;
-    stage.set(HOME[1], "stone")
-}
-
 fn world_cells(stage: &mut Stage, blocks: &[[i32; 3]]) -> Result<Vec<Cell>> {
     let cells = blocks.iter().map(|&pos| stage.sandbox().block(&overworld(), pos.into()));
     Ok(cells.filter_map(Result::transpose).collect::<Result<_, _>>()?)
 }
 
-fn world_count(stage: &mut Stage, pos: [i32; 3]) -> Result<i64> {
-    let cell = world_cells(stage, &[pos])?.pop().context("there is no counter")?;
-    Ok(stage.sandbox().game.catalog().read(cell.state, &cell.payload.unwrap_or_default())?.count)
-}
-
 impl Scene {
     /// After the carrier's first tick.
-    fn new(mode: Mode) -> Result<Self> {
-        let mut stage = Stage::new(mode)?;
-        build(&mut stage)?;
+    fn new(run: &Run) -> Result<Self> {
+        let mut stage = Stage::new(run)?;
+        calls::build(&mut stage)?;
         Self::assemble(stage, &HOME)
     }
 
     fn assemble(stage: Stage, blocks: &[[i32; 3]]) -> Result<Self> {
-        let (mut scene, request) = Self::begin(stage, blocks)?;
-        expect(scene.stage.answer(request)?, Ok(Reply::Assembled(scene.id)))?;
+        let (mut scene, call) = Self::begin(stage, blocks)?;
+        expect(scene.finish(call)?, Ok(Reply::Assembled(scene.id)))?;
         Ok(scene)
-    }
-
-    /// Before the carrier's first tick, which brings the answer to the request.
-    fn begin(mut stage: Stage, blocks: &[[i32; 3]]) -> Result<(Self, RequestId)> {
-        let selection = Selection::List(blocks.iter().map(|&pos| pos.into()).collect());
-        let (origin, pivot) = (Some(blocks[0].into()), Some(Vec3::zeros()));
-        let request = stage.deliver(Request::Assemble { selection, origin, pivot })?;
-        let id = stage.sandbox().server.carriers().pop().context("nothing was assembled")?;
-        Ok((Self { stage, id }, request))
     }
 
     fn carrier(&self) -> Result<&Carrier> {
         Ok(self.stage.hub().sandbox.server.carrier(self.id)?)
     }
 
-    fn count(&self) -> Result<i64> {
-        self.count_of(self.carrier()?)
-    }
-
-    fn count_of(&self, carrier: &Carrier) -> Result<i64> {
-        let rules = <dyn Content>::rules(self.stage.hub().sandbox.game.catalog());
-        Ok(rules.view(carrier).holdings(BlockPos::default())?.count)
-    }
-
-    fn expect_origins(&self, origins: [[i32; 3]; 2]) -> Result<()> {
-        let pose = self.carrier()?.pose();
+    fn expect_origins(&mut self, origins: [[i32; 3]; 2]) -> Result<()> {
         expect(self.carrier()?.cell_count(), 2)?;
-        expect_near(pose.world_from_local(Vec3::zeros()), origins[0].map(f64::from))?;
-        expect_near(pose.world_from_local(Vec3::x()), origins[1].map(f64::from))
-    }
-
-    /// The captain holds the helm for one tick.
-    fn step(&mut self, helm: Helm) -> Result<Motion> {
-        self.stage.request(Request::Steer(self.id, helm))?;
-        let motion = self.stage.tick()?.motions.pop().context("the step has no report")?;
-        self.stage.request(Request::ReleaseHelm)?;
-        Ok(motion)
+        expect_near(self.locate(Vec3::zeros())?, origins[0].map(f64::from))?;
+        expect_near(self.locate(Vec3::x())?, origins[1].map(f64::from))
     }
 
     fn sail(&mut self, helm: Helm, steps: usize) -> Result<()> {
@@ -140,10 +108,10 @@ impl Scene {
     fn expect_refusal(&mut self, refusal: Refusal) -> Result<()> {
         self.stage.sandbox().save()?;
         let before = (self.carrier().ok().cloned(), world_cells(&mut self.stage, &TURNED)?);
-        let request = self.stage.deliver(Request::Disassemble(self.id))?;
+        let call = self.disassemble()?;
         expect((self.carrier().ok().cloned(), world_cells(&mut self.stage, &TURNED)?), before)?;
         expect(self.stage.sandbox().server.store().has_work(), false)?;
-        expect(self.stage.answer(request)?, Err(refusal.to_string()))
+        expect(self.finish(call)?, Err(refusal.to_string()))
     }
 
     /// How every mishap ends: the scene must still work.
@@ -155,12 +123,12 @@ impl Scene {
 
         self.stage.sandbox().set_block(&overworld(), TURNED[1].into(), None)?;
         let count = self.count()?;
-        let request = self.stage.deliver(Request::Disassemble(self.id))?;
+        let call = self.disassemble()?;
         expect(world_cells(&mut self.stage, &TURNED)?.len(), 2)?;
         expect(self.stage.sandbox().server.carriers(), vec![])?;
         self.stage.tick()?;
-        expect(world_count(&mut self.stage, TURNED[0])?, count + 1)?;
-        expect(self.stage.answer(request)?, Ok(Reply::Done))?;
+        expect(self.count_ashore(TURNED[0])?, count + 1)?;
+        expect(self.finish(call)?, Ok(Reply::Done))?;
 
         self.expect_refusal(Refusal::StaleCarrier)?;
         Ok(self.stage)

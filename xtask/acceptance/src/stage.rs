@@ -2,6 +2,7 @@
 
 mod agreement;
 mod lockstep;
+mod playing;
 
 use std::{collections::BTreeMap, net::Ipv4Addr};
 
@@ -19,7 +20,7 @@ use keel_server::{
     store::SimulatedDisk,
 };
 
-use crate::{Mode, world};
+use crate::{Mode, run::Run, world};
 use lockstep::wait;
 
 /// Where players stand, out of every carrier's way.
@@ -49,6 +50,8 @@ impl Role {
 pub(crate) struct Seat {
     pub client: Client,
     pub controls: Controls,
+    /// All that it has reported, until this is cleared.
+    pub events: Vec<net::Event>,
     id: ClientId,
     connection: Connection,
     /// Messages that the server should have had from it, and that it has had.
@@ -57,10 +60,10 @@ pub(crate) struct Seat {
 }
 
 pub(crate) struct Stage {
-    pub mode: Mode,
+    pub run: Run,
     pub disk: SimulatedDisk,
     pub seats: BTreeMap<Role, Seat>,
-    service: Service,
+    pub service: Service,
     /// The host's connection, until it is used.
     local: Option<Connection>,
     /// Whether the clients have had their turn in this tick.
@@ -69,32 +72,39 @@ pub(crate) struct Stage {
 
 impl Stage {
     /// A new world, with the players on their pier.
-    pub fn new(mode: Mode) -> Result<Self> {
-        let mut stage = Self::open(mode, SimulatedDisk::new(1))?;
+    pub fn new(run: &Run) -> Result<Self> {
+        let mut stage = Self::open(run, SimulatedDisk::new(1))?;
         stage.set([-8, 64, 8], "stone")?;
         stage.gather()?;
         Ok(stage)
     }
 
     /// Nobody has joined it yet.
-    pub fn open(mode: Mode, disk: SimulatedDisk) -> Result<Self> {
+    pub fn open(run: &Run, disk: SimulatedDisk) -> Result<Self> {
         let (spawn, operators) = (Some(PIER.into()), [Role::Captain.uuid()].into());
         let hub = Hub::new(
-            world::open(&disk)?,
+            world::open(run, &disk)?,
             HubOptions { spawn, operators, ..HubOptions::default() },
         )?;
         let loopback = (Ipv4Addr::LOCALHOST, 0).into();
-        let hosting = match mode {
+        let hosting = match run.mode {
             Mode::Integrated => net::Mode::Integrated,
             Mode::Lan => net::Mode::Lan(loopback),
             Mode::Dedicated => net::Mode::Dedicated(loopback),
         };
         let (service, local) = Service::start(hub, hosting)?;
-        Ok(Self { mode, disk, seats: BTreeMap::new(), service, local, have_spoken: false })
+        Ok(Self {
+            run: run.clone(),
+            disk,
+            seats: BTreeMap::new(),
+            service,
+            local,
+            have_spoken: false,
+        })
     }
 
     pub fn gather(&mut self) -> Result<()> {
-        if self.mode == Mode::Lan {
+        if self.run.mode == Mode::Lan {
             self.connect(Role::Host)?;
         }
         self.join(Role::Captain)
@@ -123,10 +133,11 @@ impl Stage {
             Ok(self.service.traffic().nth(self.seats.len()).map(|(id, _)| id))
         })?;
         let table = world::VOID.table.clone();
-        let client =
-            Client::new(ClientOptions::with_table(&format!("{role:?}"), role.secret(), table))?;
-        let (controls, traffic, answers) = Default::default();
-        self.seats.insert(role, Seat { client, controls, id, connection, traffic, answers });
+        let options = ClientOptions::with_table(&format!("{role:?}"), role.secret(), table);
+        let client = Client::new(ClientOptions { mods: self.run.client_mods.clone(), ..options })?;
+        let (controls, events, traffic, answers) = Default::default();
+        self.seats
+            .insert(role, Seat { client, controls, events, id, connection, traffic, answers });
         Ok(())
     }
 
@@ -157,7 +168,7 @@ impl Stage {
         for mut seat in self.seats.into_values() {
             wait(|| Ok(seat.listen().err())).context("a client never noticed")?;
         }
-        Self::open(self.mode, disk)
+        Self::open(&self.run, disk)
     }
 
     pub fn sandbox(&mut self) -> &mut Sandbox {

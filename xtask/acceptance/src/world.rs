@@ -11,13 +11,16 @@ use keel_server::{
     voxel::{ChunkArea, ChunkPos},
 };
 
+use crate::run::Run;
+
 pub(crate) static VOID: LazyLock<Options> =
     LazyLock::new(|| Options { threads: false, view_chunks: 2, ..Options::with_terrain(Void) });
 pub(crate) const AREA: ChunkArea =
     ChunkArea { min: ChunkPos::new(-1, -1), max: ChunkPos::new(1, 1) };
 
-pub(crate) fn open(disk: &SimulatedDisk) -> Result<Sandbox> {
-    let mut sandbox = Sandbox::open(Arc::new(disk.clone()), VOID.clone())?;
+pub(crate) fn open(run: &Run, disk: &SimulatedDisk) -> Result<Sandbox> {
+    let options = Options { mods: run.mods.clone(), ..VOID.clone() };
+    let mut sandbox = Sandbox::open(Arc::new(disk.clone()), options)?;
     sandbox.force(&overworld(), AREA, ChunkStatus::Ticking)?;
     sandbox.server.watch(Uuid::nil(), Some(Place { dimension: overworld(), area: AREA }));
     Ok(sandbox)

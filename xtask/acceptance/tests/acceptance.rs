@@ -1,16 +1,18 @@
 //! The whole matrix, and short soaks.
 
-use keel_acceptance::{Mode, play_matrix, soak};
+use keel_acceptance::{Filter, Mode, Target, play_matrix, soak};
 use keel_builds::{BlockTable, Build, Cell, OutputFormat};
 
 #[test]
 fn every_scenario_passes() {
-    let (passed, failed): (Vec<_>, Vec<_>) = play_matrix("").partition(|line| line.passed);
+    let (passed, failed): (Vec<_>, Vec<_>) =
+        play_matrix(&Filter::default()).into_iter().partition(|line| line.passed);
     assert!(failed.is_empty(), "{failed:#?}");
     for name in ["late-join", "disconnect", "ticket-refusal", "parked-dimension", "crash-recovery"]
     {
-        let modes = passed.iter().filter(|line| line.scenario == name).map(|line| line.mode);
-        assert_eq!(Vec::from_iter(modes), [Mode::Integrated, Mode::Lan, Mode::Dedicated]);
+        let lines = passed.iter().filter(|line| line.scenario == name);
+        let all = Mode::ALL.into_iter().flat_map(|mode| Target::ALL.map(|caller| (mode, caller)));
+        assert!(lines.map(|line| (line.mode, line.caller)).eq(all), "{name}");
     }
 }
 

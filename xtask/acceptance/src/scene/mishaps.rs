@@ -1,16 +1,13 @@
 //! The scene while players, chunks and the server come and go.
 
 use anyhow::{Context, Result, ensure};
-use keel_sandbox::{
-    net::{Reply, Request},
-    overworld,
-};
+use keel_sandbox::{net::Request, overworld};
 use keel_server::{Action, End, Refusal, model::Carrier, residency::Pause, voxel::ChunkPos};
 
-use super::{ABOARD, EAST, FIVE_DEGREES, HOME, Scene, build, helm, world_cells};
+use super::{ABOARD, EAST, FIVE_DEGREES, HOME, Scene, calls::build, helm, world_cells};
 use crate::{
-    Mode,
     checks::{expect, expect_near},
+    run::Run,
     stage::{PIER, Role, Stage},
 };
 
@@ -38,14 +35,14 @@ impl Scene {
     }
 }
 
-pub(super) fn restart(mode: Mode) -> Result<Stage> {
-    let mut scene = Scene::new(mode)?;
+pub(super) fn restart(run: &Run) -> Result<Stage> {
+    let mut scene = Scene::new(run)?;
     scene.turn()?;
     let disk = scene.stage.disk.clone();
     let sandbox = scene.stage.stop()?;
     let saved = sandbox.server.carrier(scene.id)?.clone();
     sandbox.close()?;
-    let scene = Scene::resume(Stage::open(mode, disk.power_cut())?, &saved)?;
+    let mut scene = Scene::resume(Stage::open(run, disk.power_cut())?, &saved)?;
     // The ticks of the assembly, of the turn and of the farewell.
     expect(scene.count_of(&saved)?, 40 + 1 + 18 + 1)?;
     scene.expect_origins([[10, 64, 10], [10, 64, 9]])?;
@@ -53,8 +50,8 @@ pub(super) fn restart(mode: Mode) -> Result<Stage> {
 }
 
 /// The guest comes while the carrier turns a full circle, and is refused its helm.
-pub(super) fn late_join(mode: Mode) -> Result<Stage> {
-    let mut scene = Scene::new(mode)?;
+pub(super) fn late_join(run: &Run) -> Result<Stage> {
+    let mut scene = Scene::new(run)?;
     scene.turn()?;
     scene.stage.connect(Role::Guest)?;
     scene.turn()?;
@@ -74,8 +71,8 @@ pub(super) fn late_join(mode: Mode) -> Result<Stage> {
     scene.refuse_then_land()
 }
 
-pub(super) fn ticket_refusal(mode: Mode) -> Result<Stage> {
-    let (mut scene, next) = (Scene::new(mode)?, ChunkPos::new(1, 0));
+pub(super) fn ticket_refusal(run: &Run) -> Result<Stage> {
+    let (mut scene, next) = (Scene::new(run)?, ChunkPos::new(1, 0));
     scene.stage.sandbox().game.dimension_mut(&overworld())?.refuse_tickets([next.into()]);
     scene.sail(EAST, 2)?;
     let before = scene.carrier()?.clone();
@@ -88,11 +85,16 @@ pub(super) fn ticket_refusal(mode: Mode) -> Result<Stage> {
 }
 
 /// The captain's connection drops while it is aboard and at the helm.
-pub(super) fn disconnect(mode: Mode) -> Result<Stage> {
-    let mut scene = Scene::new(mode)?;
+pub(super) fn disconnect(run: &Run) -> Result<Stage> {
+    let mut scene = Scene::new(run)?;
     scene.stage.teleport(ABOARD)?;
     scene.stage.run(5)?;
-    expect(scene.stage.ask(Request::Steer(scene.id, EAST))?, Ok(Reply::Done))?;
+    scene.hold_helm(EAST)?;
+    expect(scene.stage.tick()?.motions.len(), 1)?;
+    // A client's helm ends with its connection, and a mod's does not.
+    if scene.stage.run.has_mods() {
+        scene.release_helm()?;
+    }
     let count = scene.count()?;
     scene.stage.hang_up(Role::Captain)?;
     scene.stage.run(199)?;
@@ -109,15 +111,13 @@ pub(super) fn disconnect(mode: Mode) -> Result<Stage> {
 }
 
 /// It is parked under the players twice: to be unparked, and to lose power.
-pub(super) fn parked_dimension(mode: Mode) -> Result<Stage> {
+pub(super) fn parked_dimension(run: &Run) -> Result<Stage> {
     let park = |scene: &mut Scene| -> Result<Carrier> {
         let parked = scene.carrier()?.clone();
         scene.stage.sandbox().park(&overworld())?;
         scene.stage.run(20)?;
-        ensure!(
-            scene.stage.ask(Request::Disassemble(scene.id))?.is_err(),
-            "it landed while parked"
-        );
+        let call = scene.disassemble()?;
+        ensure!(scene.finish(call)?.is_err(), "it landed while parked");
         for seat in scene.stage.seats.values() {
             expect(seat.client.chunks(), vec![])?;
             // The request has woken it, so clients may see it, but only as it was.
@@ -126,7 +126,7 @@ pub(super) fn parked_dimension(mode: Mode) -> Result<Stage> {
         }
         Ok(parked)
     };
-    let mut scene = Scene::new(mode)?;
+    let mut scene = Scene::new(run)?;
     let parked = park(&mut scene)?;
     scene.stage.sandbox().unpark(&overworld())?;
     let id = scene.id;
@@ -142,10 +142,10 @@ pub(super) fn parked_dimension(mode: Mode) -> Result<Stage> {
 }
 
 /// Cuts the power after each tick of the assembly's way to the disk.
-pub(super) fn crash_recovery(mode: Mode) -> Result<Stage> {
+pub(super) fn crash_recovery(run: &Run) -> Result<Stage> {
     let (mut outcomes, mut last) = ([0; 2], None);
     for ticks in 0..8 {
-        let mut stage = Stage::new(mode)?;
+        let mut stage = Stage::new(run)?;
         build(&mut stage)?;
         stage.sandbox().save()?;
         let (Scene { mut stage, id }, _) = Scene::begin(stage, &HOME)?;

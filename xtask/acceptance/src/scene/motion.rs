@@ -11,46 +11,52 @@ use keel_server::{
     voxel::{ChunkPos, ShapeKind},
 };
 
-use super::{ABOARD, EAST, FIVE_DEGREES, HOME, Scene, build, helm};
+use super::{
+    ABOARD, EAST, FIVE_DEGREES, HOME, Scene,
+    calls::{build, tickers_ashore},
+    helm,
+};
 use crate::{
-    Mode,
     checks::expect,
+    run::Run,
     stage::{Role, Stage},
 };
 
-pub(super) fn quarter_turn(mode: Mode) -> Result<Stage> {
-    let mut scene = Scene::new(mode)?;
+pub(super) fn quarter_turn(run: &Run) -> Result<Stage> {
+    let mut scene = Scene::new(run)?;
     scene.expect_origins(HOME)?;
     scene.turn()?;
     scene.expect_origins([[10, 64, 10], [10, 64, 9]])?;
     Ok(scene.stage)
 }
 
-pub(super) fn counter(mode: Mode) -> Result<Stage> {
+pub(super) fn counter(run: &Run) -> Result<Stage> {
     let reads_in_a_tick = |stage: &mut Stage| -> Result<u64> {
         let before = stage.sandbox().game.dimension(&overworld())?.reads().cells;
         stage.tick()?;
         Ok(stage.sandbox().game.dimension(&overworld())?.reads().cells - before)
     };
-    let mut stage = Stage::new(mode)?;
+    let mut stage = Stage::new(run)?;
     stage.run(10)?;
     // As in the assembly's tick, the players' strides come before the reads are counted.
     stage.deliver(Request::CloseMenu)?;
     let for_the_players = reads_in_a_tick(&mut stage)?;
     build(&mut stage)?;
-    let (mut scene, request) = Scene::begin(stage, &HOME)?;
-    expect(scene.count()?, 40)?;
+    let (mut scene, call) = Scene::begin(stage, &HOME)?;
+    expect((scene.count()?, tickers_ashore(&mut scene.stage)), (40, 0))?;
+    // A mod has read the world without a turn of the clients.
+    scene.stage.speak()?;
     // A ticker that was left in the world would have read its block.
     expect((reads_in_a_tick(&mut scene.stage)?, scene.count()?), (for_the_players, 41))?;
     scene.stage.sandbox().game.dimension_mut(&overworld())?.halt(ChunkPos::new(0, 0), true);
     scene.stage.tick()?;
-    expect(scene.stage.answer(request)?, Ok(Reply::Assembled(scene.id)))?;
+    expect(scene.finish(call)?, Ok(Reply::Assembled(scene.id)))?;
     expect(scene.count()?, 41)?;
     Ok(scene.stage)
 }
 
-pub(super) fn wall(mode: Mode) -> Result<Stage> {
-    let mut scene = Scene::new(mode)?;
+pub(super) fn wall(run: &Run) -> Result<Stage> {
+    let mut scene = Scene::new(run)?;
     scene.stage.set([13, 64, 10], "stone")?;
     scene.stage.teleport(ABOARD)?;
     scene.stage.run(5)?;
@@ -67,8 +73,8 @@ pub(super) fn wall(mode: Mode) -> Result<Stage> {
     Ok(scene.stage)
 }
 
-pub(super) fn ray_through_gap(mode: Mode) -> Result<Stage> {
-    let (mut stage, ends) = (Stage::new(mode)?, [[0, 64, 0], [2, 64, 0]]);
+pub(super) fn ray_through_gap(run: &Run) -> Result<Stage> {
+    let (mut stage, ends) = (Stage::new(run)?, [[0, 64, 0], [2, 64, 0]]);
     ends.into_iter().try_for_each(|pos| stage.set(pos, "stone"))?;
     let Scene { mut stage, .. } = Scene::assemble(stage, &ends)?;
     stage.teleport([0.5, 65.0, 0.5])?;
@@ -88,8 +94,8 @@ pub(super) fn ray_through_gap(mode: Mode) -> Result<Stage> {
 }
 
 /// The far corner swings out furthest half way through the step, and there a wall is.
-pub(super) fn obstacle_in_mid_turn(mode: Mode) -> Result<Stage> {
-    let mut scene = Scene::new(mode)?;
+pub(super) fn obstacle_in_mid_turn(run: &Run) -> Result<Stage> {
+    let mut scene = Scene::new(run)?;
     let (radius, heading) = (5_f64.sqrt(), 0.5_f64.atan() - 2.5_f64.to_radians());
     let rotation = Rotation::from_turn(Vec3::y() * heading)?;
     let start = Pose::new(Vec3::new(13.0 - radius + 1e-3, 64.0, 10.5), Vec3::zeros(), rotation)?;
@@ -105,17 +111,22 @@ pub(super) fn obstacle_in_mid_turn(mode: Mode) -> Result<Stage> {
     Ok(scene.stage)
 }
 
-pub(super) fn invalid_motion(mode: Mode) -> Result<Stage> {
-    let mut scene = Scene::new(mode)?;
+pub(super) fn invalid_motion(run: &Run) -> Result<Stage> {
+    let mut scene = Scene::new(run)?;
     for helm in [helm(f64::NAN, 0.0), helm(0.0, f64::INFINITY), helm(1.01, 0.0), helm(0.0, 5.1)] {
         // The client itself refuses what the wire cannot hold.
-        if let Ok(request) = scene.stage.request(Request::Steer(scene.id, helm)) {
+        if let Ok(Some(request)) = scene.hold_helm(helm) {
             ensure!(scene.stage.answer(request)?.is_err(), "{helm:?} was accepted");
         }
         scene.stage.tick()?;
         scene.expect_origins(HOME)?;
     }
-    scene.sail(EAST, 1)?;
+    expect(scene.stage.run.take_warnings().len(), run.has_mods().into())?;
+    // The game's own helm overrules a motion Part that is still wrong.
+    expect(scene.stage.ask(Request::Steer(scene.id, EAST))?, Ok(Reply::Done))?;
+    scene.stage.request(Request::ReleaseHelm)?;
     scene.expect_origins([[11, 64, 10], [12, 64, 10]])?;
+    scene.sail(EAST, 1)?;
+    scene.expect_origins([[12, 64, 10], [13, 64, 10]])?;
     Ok(scene.stage)
 }

@@ -35,14 +35,20 @@ impl Stage {
         self.speak()?;
         self.have_spoken = false;
         let report = self.service.tick().report?;
-        for seat in self.seats.values_mut() {
-            let [_, sent] = traffic(&self.service, seat.id)?;
+        self.run.watch(&self.service.hub.sandbox, &report);
+        for (role, seat) in &mut self.seats {
+            let ([_, sent], known) = (traffic(&self.service, seat.id)?, seat.events.len());
             wait(|| Ok(seat.listen().map(|()| (seat.traffic[1] == sent).then_some(()))?))?;
+            let is_said = |it: &&Event| matches!(it, Event::Answer(..) | Event::Notice(_));
+            let said = Vec::from_iter(seat.events[known..].iter().filter(is_said));
+            self.run.note((role, said, seat.client.mod_lines()));
+            self.run.note_log(seat.client.mods().take_log());
         }
         Ok(report)
     }
 
-    pub(super) fn speak(&mut self) -> Result<()> {
+    /// The clients' turn, unless they have had it.
+    pub fn speak(&mut self) -> Result<()> {
         if std::mem::replace(&mut self.have_spoken, true) {
             return Ok(());
         }
@@ -64,9 +70,10 @@ impl Seat {
         while let Some(message) = self.connection.receive()? {
             self.traffic[1] += 1;
             for event in self.client.receive(&message)? {
-                if let Event::Answer(id, answer) = event {
-                    self.answers.insert(id, answer);
+                if let Event::Answer(id, answer) = &event {
+                    self.answers.insert(*id, answer.clone());
                 }
+                self.events.push(event);
             }
         }
         Ok(())
