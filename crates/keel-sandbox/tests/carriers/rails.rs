@@ -1,6 +1,7 @@
 //! Track and carts, and short ways to build a railway in a [`Yard`].
 
 mod cargo;
+mod carriages;
 mod derailing;
 mod events;
 mod riding;

@@ -51,7 +51,10 @@ pub(super) fn plan_move(
     limits: &Limits,
     hook: &mut dyn RailHook,
 ) -> Result<Move, RailError> {
-    for tries in (0..MOST_TRIES).take_while(move |_| distance > 0.0) {
+    if distance == 0.0 {
+        return Ok(Move::default());
+    }
+    for tries in 0..MOST_TRIES {
         let carts = rails.preview(wagons[0].bogies[0], distance, hook)?;
         let Some(spans) = wagons.iter().map(|it| it.span(&carts)).collect::<Option<Vec<_>>>()
         else {
