@@ -15,7 +15,7 @@ use keel_model::Uuid;
 use keel_voxel::Key;
 
 pub(crate) use self::{roster::Roster, seat::SEAT, ties::Ties};
-use crate::{Action, Caller, CartOrder, Host, Refusal, Server};
+use crate::{Action, Caller, CartOrder, Host, Refusal, Server, railway::Railway};
 
 /// A carrier on its bogies.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,7 +99,10 @@ impl Server {
         cart: Uuid,
         order: CartOrder,
     ) -> Result<(), Refusal> {
-        let rails = &self.railways.of(cart)?.1.rails;
+        let Railway { rails, roster, .. } = self.railways.of(cart)?.1;
+        if roster.carriages.is_empty() {
+            return Ok(());
+        }
         let borne = |cart| rails.record(cart)?.carrier();
         let other = match order {
             CartOrder::Uncouple(other) if borne(cart).is_some() && borne(cart) == borne(other) => {

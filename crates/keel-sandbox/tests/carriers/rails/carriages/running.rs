@@ -111,8 +111,8 @@ fn riders_stand_and_machines_work_through_corners_and_slopes() {
     let (count, ticks) = (yard.holdings(train[0].id, [0, 1, 0]).count, yard.ticks());
     lap(&mut yard, &train, |yard| {
         for (rider, deck) in riders {
-            let actor = yard.entity(rider).actor;
-            assert_eq!((actor.deck(), yard.hold(rider)), (Some(deck), Some(Hold::Standing)));
+            let berth = yard.entity(rider).actor.berth.unwrap();
+            assert_eq!((berth.carrier, berth.hold), (deck, Hold::Standing));
         }
     });
     for ((rider, deck), place) in riders.into_iter().zip(places) {
