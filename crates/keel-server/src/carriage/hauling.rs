@@ -22,8 +22,8 @@ use crate::{
 
 /// A train that is this near an obstacle, in blocks, has reached it.
 const NEAR: f64 = 1e-3;
-/// The share of the way to an obstacle on a curve that a train then goes. A shorter step does not
-/// quite follow the longer.
+/// The share of the way to an obstacle on a curve that a train then goes, before it tries a whole
+/// step again. A shorter step does not quite follow the longer.
 const CAUTION: f64 = 0.99;
 
 /// One train's move in this tick.
@@ -33,8 +33,8 @@ pub(crate) struct Haul {
     pub(super) wagons: Vec<Wagon>,
     pub(super) planned: Move,
     pub(super) ticks_waited: u32,
-    /// It ends at an obstacle that was found in the tick before.
-    is_last: bool,
+    /// No step within the limits takes it any further.
+    is_stuck: bool,
     /// What its carriages' steps came to, once they have been taken.
     pub(super) outcome: Option<Outcome>,
 }
@@ -130,8 +130,8 @@ impl Server {
         let room = room.filter(|it| Some(it.1) == reversing).map_or(f64::INFINITY, |it| it.0);
         let wish = railway.rails.stride(cart, Self::TICK, hook)?.distance.min(room);
         let planned = plan_move(&mut railway.rails, &wagons, wish, &self.config.limits, hook)?;
-        let is_last = planned.distance == room || (wish > 0.0 && planned.distance == 0.0);
-        Ok(Some(Haul { dimension, wagons, planned, ticks_waited, is_last, outcome: None }))
+        let is_stuck = wish > 0.0 && planned.distance == 0.0;
+        Ok(Some(Haul { dimension, wagons, planned, ticks_waited, is_stuck, outcome: None }))
     }
 
     /// Reports a train that waits for carriages which are not in memory.
@@ -209,7 +209,7 @@ impl Railway {
         *self.memory(id) = Memory::default();
         if is_stopped && room > NEAR {
             self.memory(id).room = self.rails.cart(cart).map(|state| (room, state.reversing));
-        } else if is_stopped || haul.is_last {
+        } else if is_stopped || haul.is_stuck {
             self.rails.set_speed(cart, 0.0)?;
         }
         for Wagon { id, bogies, .. } in wagons.iter().filter(|_| *fraction > 0.0) {

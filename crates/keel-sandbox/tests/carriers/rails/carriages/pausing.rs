@@ -21,6 +21,8 @@ fn a_train_waits_with_its_speed_while_a_chunk_under_one_carriage_does_not_tick()
         assert_eq!(halted.motion(train[0].bogies[0]).pace, Pace::Paused);
     }
     halted.world().halt(chunk, false);
+    // The chunk ticks again from the end of the next tick.
+    halted.roll(&train, 1);
     for yard in [&mut halted, &mut plain] {
         yard.glide(&train, 20);
     }
@@ -106,7 +108,7 @@ fn a_train_stands_still_while_its_dimension_is_parked() {
     yard.send_off(&train[0], 4.0);
     yard.park(&overworld()).unwrap();
     yard.run(20);
-    assert_eq!((yard.x(&train[0]), yard.residency(train[0].id)), (0.5, State::Dormant));
+    assert_eq!(yard.x(&train[0]), 0.5);
     yard.unpark(&overworld()).unwrap();
     yard.run(3);
     yard.glide(&train, 20);

@@ -28,7 +28,7 @@ fn lap(yard: &mut Yard, train: &[Coach], mut each_tick: impl FnMut(&mut Yard)) -
         has_climbed |= spot.y == f64::from(Y + 6);
         let pitch = (yard.pose(&train[0]).rotation().matrix() * Vec3::x()).y.abs().asin();
         steepest = pitch.to_degrees().max(steepest);
-        if has_climbed && spot.z == 0.5 && spot.x > 0.5 {
+        if has_climbed && spot.z == 0.5 && (0.5..20.0).contains(&spot.x) {
             assert!((steepest - 45.0).abs() < 1e-4, "the steepest pitch was {steepest}°");
             return tick;
         }
@@ -52,8 +52,9 @@ fn one_bogie_or_two_follow_corners_and_slopes_either_way_round() {
 #[test]
 fn carriages_of_one_train_do_not_block_each_other_even_if_built_touching() {
     for plans in [[SHORT, SHORT, SHORT], [LONG, TROLLEY, LONG], [TROLLEY, TROLLEY, SHORT]] {
-        let mut yard = attended();
-        yard.track(&HILLY.map(|[x, y, z]| [if x > 20 { x + 20 } else { x }, y, z]));
+        // The links are drawn out on a long first side.
+        let mut yard = Yard::new().around([48, 0, 0]);
+        yard.track(&HILLY.map(|[x, y, z]| [if x > 20 { x + 60 } else { x }, y, z]));
         // A chimney at each end of the first, as tall as a train can be built here.
         [0, plans[0].0 - 1]
             .into_iter()

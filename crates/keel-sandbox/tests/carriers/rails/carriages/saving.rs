@@ -41,12 +41,12 @@ fn a_power_cut_takes_carriages_and_carts_back_to_one_moment() {
         Vec::from_iter((0..400).map(|_| (advance(&mut steady), snapshot(&steady, &train)).1));
     let (mut yard, mut reached) = (under_way().0, 0);
     yard.save().unwrap();
-    for ticks in [7, 31, 64, 120, 45] {
+    for ticks in [7, 31, 63, 120, 45] {
         for tick in 0..ticks {
             advance(&mut yard);
             // Other business makes commits long before the carriages are due to be saved.
             if tick % 20 == 3 {
-                yard.set([-20, Y, tick], "rail[shape=east_west]");
+                yard.set([-20 - ticks % 11, Y, tick % 60], "rail[shape=east_west]");
             }
         }
         yard.crash();

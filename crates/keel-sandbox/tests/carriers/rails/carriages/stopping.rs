@@ -1,8 +1,12 @@
 //! What stops a train, and how it gets away again.
 
+use keel_oracle::{Body, Placement, separation};
 use keel_server::contact::Obstacle;
 
-use super::*;
+use super::{
+    wandering::{cube, placement},
+    *,
+};
 
 impl Yard {
     /// Rolls until the train is at rest, and gives the ends of its first hindered tick.
@@ -74,9 +78,11 @@ fn a_coasting_carriage_ends_against_what_it_meets_in_a_corner() {
     yard.set([31, Y + 1, 3], "stone");
     yard.send_off(&train[0], 8.0);
     yard.run_into(&train);
-    let (pose, corner) = (yard.pose(&train[0]), vec(31.0, f64::from(Y) + 1.5, 3.0));
-    let local = pose.local_from_world(corner);
-    assert!(local.x > 3.0 - 1e-6 && local.x < 3.01, "the block's corner is at {local:?}");
+    let deck = Vec::from_iter(cuboid([0; 3], [2, 0, 2]).map(cube));
+    let deck = Body { blocks: &deck, placement: placement(&yard.pose(&train[0]), &Step::STILL) };
+    let block = Body { blocks: &[cube([31, Y + 1, 3])], placement: Placement::WORLD };
+    let gap = separation(deck, block, 0.0);
+    assert!((-1e-6..0.005).contains(&gap), "it has stopped {gap} blocks away");
 }
 
 #[test]

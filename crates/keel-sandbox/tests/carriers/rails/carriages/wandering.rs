@@ -7,11 +7,11 @@ use super::*;
 /// The kernel's promise, and a little for rounding.
 const DEPTH: f64 = 1.1e-6;
 
-fn cube(cell: [i32; 3]) -> Block {
+pub fn cube(cell: [i32; 3]) -> Block {
     Block { cell, min: [0.0; 3], max: [1.0; 3] }
 }
 
-fn placement(pose: &Pose, step: &Step) -> Placement {
+pub fn placement(pose: &Pose, step: &Step) -> Placement {
     let keel_model::Quat { w, x, y, z } = pose.rotation().quat();
     Placement {
         translation: pose.translation().into(),
