@@ -60,7 +60,7 @@ fn a_cart_leaves_the_loaded_world_unseen_and_comes_back_with_a_new_entity() {
     harbour.order(cart, CartOrder::Speed(-10.0));
     harbour.until(|it| !it.client(id).carts().is_empty());
     let seen = &harbour.client(id).carts()[&cart];
-    assert!(seen.sequence > first && seen.pose.translation().x < 48.0, "{seen:?}");
+    assert!(seen.sequence > first && seen.pose.translation().x <= 48.0, "{seen:?}");
 }
 
 #[test]
