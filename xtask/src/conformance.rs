@@ -1,11 +1,10 @@
 //! Builds `keel`, and the program that puts the case sets to it.
 
 use std::path::PathBuf;
-use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::cargo;
+use crate::programs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,15 +16,5 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    // Asking for the examples turns on the features of dev-dependencies, as the tests do, so
-    // nothing that the tests have built is built again.
-    let flavour = if args.release { "--release" } else { "--examples" };
-    let programs =
-        cargo::build_programs(&["--workspace", "--bin=keel", "--bin=keel-conformance", flavour])?;
-    let named = |name: &str| {
-        let found = programs.iter().find(|path| path.file_stem().is_some_and(|stem| stem == name));
-        found.with_context(|| format!("Cargo built no {name} program"))
-    };
-    let mut runner = Command::new(named("keel-conformance")?);
-    crate::programs::hand_over(runner.arg(named("keel")?).arg(&args.dir))
+    programs::run_on_keel("keel-conformance", args.release, &[args.dir.clone().into()])
 }

@@ -29,6 +29,9 @@ enum Task {
     /// Cut the power to the sandbox and kill it, and check that each item keeps one owner
     #[command(disable_help_flag = true)]
     Crash(programs::Args),
+    /// Play on `keel serve` while killing it, and watch its items and its memory
+    #[command(disable_help_flag = true)]
+    Endure(programs::Args),
     /// Play the specification's scenes in every mode
     #[command(disable_help_flag = true)]
     Acceptance(programs::Args),
@@ -51,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => programs::run("keel-bench", None, &args),
         Task::Crash(args) => programs::run("keel-crash", None, &args),
+        Task::Endure(args) => programs::run_on_keel("keel-endure", false, &args.options),
         Task::Acceptance(args) => programs::run("keel-acceptance", Some("acceptance"), &args),
         Task::Soak(args) => programs::run("keel-acceptance", Some("soak"), &args),
         Task::BlockTable(args) => programs::run("keel-generate", Some("block-table"), &args),

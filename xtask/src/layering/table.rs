@@ -49,9 +49,9 @@ const GEOMETRY: &[Family] = &[ASYNC, WASM_RUNTIME, WASM_TOOLS, GPU, STORE, NETWO
 
 pub(super) const ORACLE: &str = "keel-oracle";
 
-/// What any crate may use in its tests: the reference geometry, the vanilla block table, and the
-/// mods as wasm.
-pub(super) const FOR_TESTS: &[&str] = &[ORACLE, "keel-builds", "keel-guests"];
+/// What any crate may use in its tests: the reference geometry, the vanilla block table, the
+/// mods as wasm, and the endurance test.
+pub(super) const FOR_TESTS: &[&str] = &[ORACLE, "keel-builds", "keel-guests", "keel-endure"];
 
 pub(super) const LAYERS: &[Layer] = &[
     layer("keel-voxel", &[], ENGINE),
@@ -81,6 +81,7 @@ pub(super) const LAYERS: &[Layer] = &[
     a_mod("lift-mod"),
     a_mod("sounder-mod"),
     a_mod("trampoline-mod"),
+    a_mod("juggler-mod"),
     a_mod("timed-mod"),
     a_mod("puppet-mod"),
     a_mod("rival-mod"),
@@ -95,6 +96,7 @@ pub(super) const LAYERS: &[Layer] = &[
     // Below the applications, which may use every row above them but must not ship the oracle.
     layer(ORACLE, &[], &[]),
     application("keel-acceptance"),
+    layer("keel-endure", &["keel-sandbox"], &[]),
     layer("keel-conformance", &["keel-sandbox"], &[]),
     layer("keel-generate", &["keel-builds"], &[]),
     application("keel-bench"),
