@@ -23,7 +23,10 @@ pub(crate) struct Draft<'a> {
     states: HashMap<Spelling, u32>,
     palette_entries: usize,
     blocks: Vec<(BlockPos, u32)>,
-    block_entities: Vec<(Option<BlockPos>, Compound<'a>)>,
+    /// Those with a position. The others are only counted.
+    block_entities: Vec<(BlockPos, Compound<'a>)>,
+    listed_block_entities: usize,
+    item_total: i64,
     entities: Vec<Entity>,
     omissions: BTreeMap<Omission, usize>,
 }
@@ -46,13 +49,16 @@ impl<'a> Draft<'a> {
     }
 
     pub fn add_block_entity(&mut self, pos: Option<[i32; 3]>, data: Compound<'a>) {
-        self.block_entities.push((pos.map(BlockPos::from), data));
+        self.listed_block_entities += 1;
+        self.item_total += payload::item_total(&data);
+        self.block_entities.extend(pos.map(|pos| (pos.into(), data)));
     }
 
     pub fn add_entity(&mut self, pos: Option<[f64; 3]>, data: &Compound) -> Result<(), Error> {
         match pos.filter(|pos| pos.iter().all(|coordinate| coordinate.is_finite())) {
             Some(pos) if data.get::<&str>("id").is_some() => {
-                self.entities.push(Entity { pos, data: nbt::encode(&data.without(&["Pos"]))? });
+                let data = nbt::encode_payload(&data.lend_without(&["Pos"]))?;
+                self.entities.push(Entity { pos, data });
             }
             _ => self.omit(Omission::Entities, 1),
         }
@@ -78,8 +84,8 @@ impl<'a> Draft<'a> {
         let mut report = Report {
             format,
             distinct_states: 0,
-            block_entities: self.block_entities.len(),
-            item_total: self.block_entities.iter().map(|(_, data)| payload::item_total(data)).sum(),
+            block_entities: self.listed_block_entities,
+            item_total: self.item_total,
             unknown_blocks: BTreeMap::new(),
             ignored_properties: BTreeSet::new(),
             omissions: BTreeMap::new(),
@@ -92,10 +98,8 @@ impl<'a> Draft<'a> {
         let blocks: Vec<_> = blocks.map(|(pos, state)| (pos, states[state as usize])).collect();
 
         let mut payloads = BTreeMap::new();
-        for (pos, data) in &self.block_entities {
-            if let Some(pos) = *pos
-                && let Some(name) = block_at(&blocks, pos).and_then(|it| grown.block_name(it))
-            {
+        for &(pos, ref data) in &self.block_entities {
+            if let Some(name) = block_at(&blocks, pos).and_then(|it| grown.block_name(it)) {
                 payloads.insert(pos, payload::encode(data, name)?);
             }
         }

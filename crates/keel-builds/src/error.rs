@@ -56,6 +56,8 @@ pub enum Bound {
     Tags,
     /// Levels of NBT nesting.
     Depth,
+    /// Bytes of one block entity or entity. No carrier's cell holds more.
+    PayloadBytes,
     /// Cells in a build.
     Cells,
     /// Palette entries in a file.
@@ -80,6 +82,7 @@ impl Bound {
             Self::BedrockBytes => 32 << 20,
             Self::Tags => 1 << 23,
             Self::Depth => 512,
+            Self::PayloadBytes => keel_model::Limits::HARD_CAPS.cell_bytes,
             Self::Cells => 1 << 24,
             Self::PaletteEntries => 1 << 17,
             Self::StateBytes => 1024,
@@ -106,6 +109,7 @@ impl fmt::Display for Bound {
             Self::BedrockBytes => "bytes in a Bedrock file",
             Self::Tags => "NBT tags",
             Self::Depth => "levels of NBT nesting",
+            Self::PayloadBytes => "bytes in one block entity or entity",
             Self::Cells => "cells",
             Self::PaletteEntries => "palette entries",
             Self::StateBytes => "bytes in a block state's name",

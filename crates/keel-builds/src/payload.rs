@@ -16,11 +16,11 @@ pub(crate) fn item_total(data: &Compound) -> i64 {
 
 /// Encodes `data` without its position, and with an `id`, which Sponge files require.
 pub(crate) fn encode(data: &Compound, block_name: &str) -> Result<Bytes, Error> {
-    let mut data = data.without(&["x", "y", "z"]);
+    let mut data = data.lend_without(&["x", "y", "z"]);
     if !data.contains("id") {
         data.insert("id", Tag::string(block_entity_id(block_name).to_owned()));
     }
-    nbt::encode(&data)
+    nbt::encode_payload(&data)
 }
 
 /// Most block entities are named after their block.

@@ -7,7 +7,7 @@ use crate::{
     nbt::{Compound, FromTag},
 };
 
-pub(super) fn read<'a>(root: &Compound<'a>, draft: &mut Draft<'a>) -> Result<Format, Error> {
+pub(super) fn read<'a>(root: &'a Compound<'a>, draft: &mut Draft<'a>) -> Result<Format, Error> {
     draft.data_version = root.get("MinecraftDataVersion");
     for (_, region) in root.required::<&Compound>("Regions")?.iter() {
         read_region(FromTag::from_tag(region).ok_or(Error::InvalidTag("Regions"))?, draft)?;
@@ -15,7 +15,7 @@ pub(super) fn read<'a>(root: &Compound<'a>, draft: &mut Draft<'a>) -> Result<For
     Ok(Format::Litematic)
 }
 
-fn read_region<'a>(region: &Compound<'a>, draft: &mut Draft<'a>) -> Result<(), Error> {
+fn read_region<'a>(region: &'a Compound<'a>, draft: &mut Draft<'a>) -> Result<(), Error> {
     let anchor: [i32; 3] = region.required("Position")?;
     let signed_size: [i32; 3] = region.required("Size")?;
     let size = Size::new(signed_size.map(i32::saturating_abs), "Size")?;
@@ -44,7 +44,7 @@ fn read_region<'a>(region: &Compound<'a>, draft: &mut Draft<'a>) -> Result<(), E
     for entry in region.compounds("TileEntities")? {
         draft.add_block_entity(
             entry.xyz().map(place),
-            entry.get("TileNBT").unwrap_or(entry).clone(),
+            entry.get("TileNBT").unwrap_or(entry).lend_without(&[]),
         );
     }
     for entity in region.compounds("Entities")? {

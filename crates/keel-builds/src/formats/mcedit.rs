@@ -19,7 +19,7 @@ const STRUCTURE_VOID: u16 = 217;
 
 /// States enter the draft as `legacy:ID[data=N]`. The function returned names them.
 pub(super) fn read<'a>(
-    root: &Compound<'a>,
+    root: &'a Compound<'a>,
     draft: &mut Draft<'a>,
 ) -> Result<impl Fn(&mut Spelling) + use<>, Error> {
     draft.data_version = Some(JAVA_1_12);
@@ -43,7 +43,7 @@ pub(super) fn read<'a>(
         }
     }
     for entry in root.compounds("TileEntities")? {
-        draft.add_block_entity(entry.xyz(), entry.clone());
+        draft.add_block_entity(entry.xyz(), entry.lend_without(&[]));
     }
     draft.omit(Omission::Entities, root.list_len("Entities"));
     draft.omit(Omission::ScheduledTicks, root.list_len("TileTicks"));

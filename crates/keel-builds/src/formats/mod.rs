@@ -134,6 +134,7 @@ pub(crate) fn write(
     format: OutputFormat,
     table: &BlockTable,
 ) -> Result<Vec<u8>, Error> {
+    build.payloads.values().try_for_each(|payload| Bound::PayloadBytes.admit(payload.len()))?;
     let plain = nbt::encode(&match format {
         OutputFormat::Structure => structure::write(build, table)?,
         OutputFormat::Sponge => sponge::write(build, table)?,

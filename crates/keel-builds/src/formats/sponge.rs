@@ -14,7 +14,7 @@ use crate::{
     spelling::Spelling,
 };
 
-pub(super) fn read<'a>(root: &Compound<'a>, draft: &mut Draft<'a>) -> Result<Format, Error> {
+pub(super) fn read<'a>(root: &'a Compound<'a>, draft: &mut Draft<'a>) -> Result<Format, Error> {
     let format = match root.optional("Version")? {
         None if root.contains("Blocks") => Format::Sponge3,
         None | Some(1) => Format::Sponge1,
@@ -75,13 +75,13 @@ fn read_blocks(
 }
 
 /// The tags of an entity or block entity: beside `Id` and `Pos`, or from version 3 under `Data`.
-fn own_data<'a>(entry: &Compound<'a>, format: Format) -> Compound<'a> {
+fn own_data<'a>(entry: &'a Compound<'a>, format: Format) -> Compound<'a> {
     let mut data = match entry.get::<&Compound>("Data") {
-        Some(data) if format == Format::Sponge3 => data.clone(),
-        _ => entry.without(&["Id", "Pos", "ContentVersion"]),
+        Some(data) if format == Format::Sponge3 => data.lend_without(&[]),
+        _ => entry.lend_without(&["Id", "Pos", "ContentVersion"]),
     };
     if let Some(id) = entry.get::<&Tag>("Id").filter(|_| !data.contains("id")) {
-        data.insert("id", id.clone());
+        data.insert("id", Tag::Lent(id));
     }
     data
 }

@@ -7,7 +7,7 @@ use crate::{
     nbt::{Compound, Tag, parse_java},
 };
 
-pub(super) fn read<'a>(root: &Compound<'a>, draft: &mut Draft<'a>) -> Result<Format, Error> {
+pub(super) fn read<'a>(root: &'a Compound<'a>, draft: &mut Draft<'a>) -> Result<Format, Error> {
     draft.data_version = root.get("DataVersion");
     Size::new(root.optional("size")?.unwrap_or_default(), "size")?;
     let states = match root.optional::<&[Tag]>("palettes")? {
@@ -22,11 +22,11 @@ pub(super) fn read<'a>(root: &Compound<'a>, draft: &mut Draft<'a>) -> Result<For
         let pos = block.required("pos")?;
         draft.add_block(pos, palette_entry(&palette, block.required::<i32>("state")?.into())?)?;
         if let Some(data) = block.optional::<&Compound>("nbt")? {
-            draft.add_block_entity(Some(pos), data.clone());
+            draft.add_block_entity(Some(pos), data.lend_without(&[]));
         }
     }
     for entity in root.compounds("entities")? {
-        draft.add_entity(entity.get("pos"), entity.get("nbt").unwrap_or(&Compound::default()))?;
+        draft.add_entity(entity.get("pos"), entity.get("nbt").unwrap_or(Compound::EMPTY))?;
     }
     Ok(Format::Structure)
 }

@@ -33,6 +33,13 @@ pub(crate) fn encode(root: &Compound) -> Result<Bytes, Error> {
     fastnbt::to_bytes(root).map(Bytes::from).map_err(|error| describe(&error))
 }
 
+/// The same for an entity or a block entity, which is measured before it is copied.
+pub(crate) fn encode_payload(root: &Compound) -> Result<Bytes, Error> {
+    Bound::PayloadBytes.admit(root.least_bytes())?;
+    let bytes = encode(root)?;
+    Bound::PayloadBytes.admit(bytes.len()).map(|()| bytes)
+}
+
 /// Refuses text that overflows its length field. Modified UTF-8 is longer than UTF-8 for NUL and
 /// beyond the basic plane.
 pub(crate) fn admit_string(text: &str) -> Result<(), Error> {
@@ -158,10 +165,10 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 }
 
-/// Doubles from two slots, not four: most compounds are a position and a state.
+/// Most lists and compounds are tiny, and there are millions: doubling would waste half the tree.
 fn push_tightly<T>(items: &mut Vec<T>, item: T) {
     if items.len() == items.capacity() {
-        items.reserve_exact(items.len().max(2));
+        items.reserve_exact((items.len() / 4).max(1));
     }
     items.push(item);
 }
@@ -195,6 +202,7 @@ impl Serialize for Tag<'_> {
             Tag::IntList(ints) => ints.serialize(serializer),
             Tag::List(tags) => tags.serialize(serializer),
             Tag::Compound(compound) => compound.serialize(serializer),
+            Tag::Lent(tag) => tag.serialize(serializer),
         }
     }
 }

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 
 use crate::{Bound, Error};
 pub(crate) use bedrock::parse_bedrock;
-pub(crate) use java::{admit_string, encode, parse_java, parse_nested};
+pub(crate) use java::{admit_string, encode, encode_payload, parse_java, parse_nested};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Tag<'a> {
@@ -28,6 +28,8 @@ pub(crate) enum Tag<'a> {
     IntList(Vec<i32>),
     List(Vec<Tag<'a>>),
     Compound(Compound<'a>),
+    /// A tag of another tree, which may be far too large to copy.
+    Lent(&'a Tag<'a>),
 }
 
 /// Named tags in name order, so that equal data encodes to equal bytes.
@@ -46,6 +48,7 @@ macro_rules! from_tag {
             fn from_tag(tag: &'t Tag<'a>) -> Option<Self> {
                 #[allow(unreachable_patterns)]
                 match tag {
+                    Tag::Lent(tag) => Self::from_tag(tag),
                     $($pattern => $value,)+
                     _ => None,
                 }
@@ -88,6 +91,8 @@ from_tag! {
 }
 
 impl<'a> Compound<'a> {
+    pub const EMPTY: &'static Compound<'static> = &Compound(Vec::new());
+
     /// Of entries with the same name, the last is kept.
     fn from_entries(mut entries: Vec<(Cow<'a, str>, Tag<'a>)>) -> Self {
         if !entries.is_sorted_by(|(a, _), (b, _)| a < b) {
@@ -155,6 +160,17 @@ impl<'a> Compound<'a> {
         Self(self.0.iter().filter(|(name, _)| !names.contains(&name.as_ref())).cloned().collect())
     }
 
+    /// A view without these tags, which copies none of the others.
+    pub fn lend_without(&'a self, names: &[&str]) -> Self {
+        let kept = self.iter().filter(|(name, _)| !names.contains(name));
+        Self(kept.map(|(name, tag)| (name.into(), Tag::Lent(tag))).collect())
+    }
+
+    /// It encodes to no fewer, and its arrays and text count in full.
+    fn least_bytes(&self) -> usize {
+        self.iter().map(|(name, tag)| name.len() + tag.least_bytes()).sum()
+    }
+
     pub fn into_owned(self) -> Compound<'static> {
         let owned = |(name, tag): (Cow<str>, Tag)| (name.into_owned().into(), tag.into_owned());
         Compound(self.0.into_iter().map(owned).collect())
@@ -203,6 +219,20 @@ impl<'a> Tag<'a> {
             Self::IntList(ints) => Tag::IntList(ints),
             Self::List(tags) => Tag::List(tags.into_iter().map(Tag::into_owned).collect()),
             Self::Compound(compound) => Tag::Compound(compound.into_owned()),
+            Self::Lent(tag) => tag.clone().into_owned(),
+        }
+    }
+
+    fn least_bytes(&self) -> usize {
+        match self {
+            Self::String(text) => text.len(),
+            Self::ByteArray(bytes) => bytes.len(),
+            Self::IntArray(ints) | Self::IntList(ints) => size_of_val(&ints[..]),
+            Self::LongArray(longs) => size_of_val(&longs[..]),
+            Self::List(tags) => tags.iter().map(Self::least_bytes).sum(),
+            Self::Compound(compound) => compound.least_bytes(),
+            Self::Lent(tag) => tag.least_bytes(),
+            _ => 1,
         }
     }
 

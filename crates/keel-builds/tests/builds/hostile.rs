@@ -73,6 +73,33 @@ fn millions_of_empty_compounds_stop_at_the_limit() {
 }
 
 #[test]
+fn a_tag_costs_at_most_64_bytes_wherever_it_lies() {
+    const TAGS: usize = 100_000;
+    let chain = (1..100).fold(nbt!({}), |inner, _| nbt!({"a": inner}));
+    let chains = nbt!({"chains": vec![chain; TAGS / 100]});
+    let block = nbt!({"pos": [0, 0, 0], "state": 1, "nbt": chains.clone()});
+    let (mut table, strays) = (vanilla(), vec![nbt!({}); TAGS]);
+    for (root, besides) in [
+        (with(structure(), chains), 0),
+        (with(structure(), nbt!({"blocks": [block]})), 1 << 20),
+        (with(mcedit(), nbt!({"TileEntities": strays})), 0),
+    ] {
+        let file = java(&root);
+        let memory = allocation_counter::measure(|| drop(Build::read(&file, &mut table).unwrap()));
+        assert!(memory.bytes_max as usize <= 64 * TAGS + besides, "{memory:?}");
+    }
+}
+
+#[test]
+fn a_block_entity_too_large_for_any_cell_is_refused_without_being_copied() {
+    let block = nbt!({"pos": [0, 0, 0], "state": 1, "nbt": {"array": bytes([])}});
+    let (mut file, length) = (java(&with(structure(), nbt!({"blocks": [block]}))), 1 << 24);
+    let at = file.array_windows().position(|it| it == b"array").unwrap() + 5;
+    file.splice(at..at + 4, u32::to_be_bytes(length).into_iter().chain(vec![0; length as usize]));
+    assert_eq!(refusal_within(&file, 1 << 16), Error::TooLarge(Bound::PayloadBytes));
+}
+
+#[test]
 fn a_length_is_not_believed_before_its_data_is_there() {
     let (long_array, list_of_ints, list_of_compounds) = (&[12][..], &[9, 3][..], &[9, 10][..]);
     for kinds in [long_array, list_of_ints, list_of_compounds] {
