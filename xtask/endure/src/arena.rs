@@ -29,6 +29,7 @@ pub(crate) const SURVEYED: i32 = 31;
 /// The middle of each deck.
 pub(crate) const KEYSTONE: &str = "minecraft:gold_block";
 pub(crate) const CHEST: &str = "minecraft:chest";
+pub(crate) const MODS: [&str; 2] = ["juggler", "counter"];
 
 const TRACK: i32 = FENCE + 3;
 const CARGO: [&str; 4] = ["diamond", "coal", "apple", "ender_pearl"];
@@ -37,7 +38,6 @@ const SETTINGS: &str = "address = '127.0.0.1:0'\nspawn = [0.5, 67, 0.5]\nautosav
 
 pub(crate) struct Arena<'a> {
     pub home: &'a Path,
-    pub mod_files: [PathBuf; 2],
     options: Options,
 }
 
@@ -48,13 +48,16 @@ pub(crate) fn raft(keystone: BlockPos) -> Selection {
 
 impl<'a> Arena<'a> {
     pub fn build(home: &'a Path) -> Result<Self> {
-        let mod_files = [keel_guests::wasm("juggler")?, keel_guests::wasm("counter")?];
+        // Copies, as a build during the run would replace the originals.
+        for name in MODS {
+            fs::copy(keel_guests::wasm(name)?, home.join(format!("{name}.wasm")))?;
+        }
         // They only name their blocks here, as this program never runs a tick.
         let mods =
             ModSet::new([Package::native(juggler_mod::MOD)?, Package::native(counter_mod::MOD)?])?;
         let options =
             Options { mods, threads: false, ..Options::with_terrain(Flat { surface: GROUND }) };
-        let arena = Self { home, mod_files, options };
+        let arena = Self { home, options };
         let mut builder = Builder(arena.open(&arena.world())?);
         builder.furnish()?;
         builder.0.close()?;

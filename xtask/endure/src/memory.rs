@@ -1,4 +1,5 @@
-//! The server's resident memory over one life.
+//! The server's resident memory over one life. The pages of its program are left out, as the
+//! system drops those at will, which could hide a leak.
 
 use std::{fmt, fs};
 
@@ -16,7 +17,7 @@ impl Memory {
     pub fn sample(&mut self, process: u32) -> Result<()> {
         let status = fs::read_to_string(format!("/proc/{process}/status"))
             .context("cannot read the server's memory, which needs Linux")?;
-        let line = status.lines().find_map(|it| it.strip_prefix("VmRSS:")?.strip_suffix("kB"));
+        let line = status.lines().find_map(|it| it.strip_prefix("RssAnon:")?.strip_suffix("kB"));
         self.0.extend(line.map(|it| it.trim().parse::<f64>()).transpose()?.map(|it| it / 1024.0));
         Ok(())
     }

@@ -11,7 +11,10 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{arena::Arena, player};
+use crate::{
+    arena::{Arena, MODS},
+    player,
+};
 
 /// Dropping it kills the process.
 pub(crate) struct Server {
@@ -24,8 +27,8 @@ impl Server {
     pub fn start(keel: &Path, arena: &Arena) -> Result<Self> {
         let mut command = Command::new(keel.canonicalize()?);
         command.current_dir(arena.home).args(["serve", "--config", "keel.toml"]);
-        for file in &arena.mod_files {
-            command.arg("--mod").arg(file);
+        for name in MODS {
+            command.arg("--mod").arg(format!("{name}.wasm"));
         }
         for seat in 0..player::REGULARS {
             command.arg("--op").arg(player::secret(seat).player().to_string());
