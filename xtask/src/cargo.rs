@@ -34,8 +34,16 @@ fn line(command: &Command) -> String {
 
 /// Runs `cargo build`, and returns the paths of the programs that it made.
 pub(crate) fn build_programs(arguments: &[&str]) -> Result<Vec<PathBuf>> {
-    let mut build = command(&["build", "--message-format=json-render-diagnostics"]);
-    let messages = run(build.args(arguments).stdout(Stdio::piped()))?;
+    programs_of(&mut build(arguments))
+}
+
+pub(crate) fn build(arguments: &[&str]) -> Command {
+    command(&[&["build", "--message-format=json-render-diagnostics"], arguments].concat())
+}
+
+/// Runs a [`build`].
+pub(crate) fn programs_of(build: &mut Command) -> Result<Vec<PathBuf>> {
+    let messages = run(build.stdout(Stdio::piped()))?;
     let mut programs = Vec::new();
     for message in Message::parse_stream(&messages[..]) {
         if let Message::CompilerArtifact(artifact) = message? {

@@ -3,6 +3,7 @@
 mod cargo;
 mod ci;
 mod conformance;
+mod fuzz;
 mod install;
 mod layering;
 mod manifests;
@@ -32,6 +33,8 @@ enum Task {
     /// Play on `keel serve` while killing it, and watch its items and its memory
     #[command(disable_help_flag = true)]
     Endure(programs::Args),
+    /// Fuzz one of Keel's parsers, or each in turn, under a memory cap
+    Fuzz(fuzz::Args),
     /// Play the specification's scenes in every mode
     #[command(disable_help_flag = true)]
     Acceptance(programs::Args),
@@ -55,6 +58,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(args) => programs::run("keel-bench", None, &args),
         Task::Crash(args) => programs::run("keel-crash", None, &args),
         Task::Endure(args) => programs::run_on_keel("keel-endure", false, &args.options),
+        Task::Fuzz(args) => fuzz::run(&args),
         Task::Acceptance(args) => programs::run("keel-acceptance", Some("acceptance"), &args),
         Task::Soak(args) => programs::run("keel-acceptance", Some("soak"), &args),
         Task::BlockTable(args) => programs::run("keel-generate", Some("block-table"), &args),

@@ -52,7 +52,9 @@ fn main() -> ExitCode {
         Command::Inspect(args) => inspect::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Store(command) => store::run(&command),
-        Command::Probe(probe) => probe::run(&probe),
+        Command::Probe(probe) => {
+            probe::run(&probe, &mut std::io::stdin().lock(), &mut std::io::stdout().lock())
+        }
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

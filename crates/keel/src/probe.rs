@@ -5,7 +5,11 @@ mod lines;
 mod sweep;
 mod walk;
 
+use std::io::{BufRead, Write};
+
 use anyhow::Result;
+
+use lines::Lines;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Probe {
@@ -17,10 +21,11 @@ pub(crate) enum Probe {
     Walk,
 }
 
-pub(crate) fn run(probe: &Probe) -> Result<()> {
+pub(crate) fn run(probe: &Probe, input: &mut dyn BufRead, output: &mut dyn Write) -> Result<()> {
+    let lines = Lines { input, output };
     match probe {
-        Probe::Sweep(args) => sweep::run(args),
-        Probe::Inside => inside::run(),
-        Probe::Walk => walk::run(),
+        Probe::Sweep(args) => sweep::run(args, lines),
+        Probe::Inside => inside::run(lines),
+        Probe::Walk => walk::run(lines),
     }
 }

@@ -100,6 +100,7 @@ pub(super) const LAYERS: &[Layer] = &[
     layer("keel-conformance", &["keel-sandbox"], &[]),
     layer("keel-generate", &["keel-builds"], &[]),
     application("keel-bench"),
+    application("keel-fuzz"),
     layer("xtask", &[], &[]),
 ];
 

@@ -1,4 +1,4 @@
-//! One entry for each decoder, shared by the seeded mutation test and the targets in `fuzz/`.
+//! One entry for each decoder, shared by the seeded mutation test and `cargo xtask fuzz`.
 
 use std::borrow::Cow;
 

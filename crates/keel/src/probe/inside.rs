@@ -75,9 +75,9 @@ struct Contact {
     precise: bool,
 }
 
-pub(super) fn run() -> Result<()> {
+pub(super) fn run(lines: super::Lines) -> Result<()> {
     let mut sweep = Sweep::new();
-    super::lines::answer_each(|question| answer(question, &mut sweep))
+    super::lines::answer_each(lines, |question| answer(question, &mut sweep))
 }
 
 fn answer(Question { size, moves, fill, blocks }: Question, sweep: &mut Sweep) -> Result<Answer> {

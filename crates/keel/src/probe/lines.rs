@@ -1,6 +1,6 @@
-//! Reads a question from each line of standard input, and writes one answer for each.
+//! Reads a question from each line of the input, and writes one answer for each.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{BufRead, Read, Write};
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -25,16 +25,21 @@ struct Reply<'a, Answer> {
     refused: Option<String>,
 }
 
+pub(super) struct Lines<'a> {
+    pub input: &'a mut dyn BufRead,
+    pub output: &'a mut dyn Write,
+}
+
 /// An error from `answer` is a refusal, which is an answer like any other. A line that is no
 /// question at all is refused too, and fails the run once every line has had its turn.
 pub(super) fn answer_each<Question: DeserializeOwned, Answer: Serialize>(
+    Lines { input, output }: Lines,
     mut answer: impl FnMut(Question) -> Result<Answer>,
 ) -> Result<()> {
-    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let (mut line, mut malformed, mut first_fault) = (Vec::new(), 0_u64, None);
     for number in 1_u64.. {
         line.clear();
-        if input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+        if (&mut *input).take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
             break;
         }
         let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line).trim_ascii_end();

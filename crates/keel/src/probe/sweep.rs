@@ -86,11 +86,11 @@ struct Contact {
     normal: [f64; 3],
 }
 
-pub(super) fn run(&Args { step_blocks, step_degrees }: &Args) -> Result<()> {
+pub(super) fn run(&Args { step_blocks, step_degrees }: &Args, lines: super::Lines) -> Result<()> {
     let limits = Limits { step_blocks, step_degrees, ..Limits::HARD_CAPS };
     limits.check()?;
     let mut collider = Collider::new();
-    super::lines::answer_each(|question| answer(question, &limits, &mut collider))
+    super::lines::answer_each(lines, |question| answer(question, &limits, &mut collider))
 }
 
 fn answer(question: Question, limits: &Limits, collider: &mut Collider) -> Result<Answer> {

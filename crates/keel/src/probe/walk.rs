@@ -44,9 +44,9 @@ struct Position {
     on_ground: bool,
 }
 
-pub(super) fn run() -> Result<()> {
+pub(super) fn run(lines: super::Lines) -> Result<()> {
     let mut collider = Collider::new();
-    super::lines::answer_each(|question| answer(question, &mut collider))
+    super::lines::answer_each(lines, |question| answer(question, &mut collider))
 }
 
 fn answer(question: Question, collider: &mut Collider) -> Result<Answer> {

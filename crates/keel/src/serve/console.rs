@@ -170,7 +170,7 @@ pub(super) fn listen(mod_commands: Vec<String>) -> io::Result<Receiver<Order>> {
     Ok(waiting)
 }
 
-fn parse(line: &[u8], mod_commands: &[&'static str]) -> Option<Order> {
+pub(super) fn parse(line: &[u8], mod_commands: &[&'static str]) -> Option<Order> {
     let Ok(line) = str::from_utf8(line) else {
         return Some(Err("error: that is not UTF-8".into()));
     };

@@ -1,3 +1,0 @@
-#![no_main]
-
-keel_tracking_fuzz::target!(sandbox);
