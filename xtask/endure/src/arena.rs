@@ -115,15 +115,21 @@ impl Builder {
             let corner = ["north_west", "north_east", "south_east", "south_west"][side as usize];
             self.put(at(TRACK, 0, TRACK), &format!("rail[shape={corner}]"))?;
         }
+        // Two carts go round, and two stand between posts.
+        for z in [FENCE, -FENCE] {
+            self.put(BlockPos::new(1, GROUND, z), "rail[shape=east_west]")?;
+        }
         let Sandbox { server, game, .. } = &mut self.0;
-        for (z, facing) in [(TRACK, Side::East), (-TRACK, Side::West)] {
+        for z in [TRACK, -TRACK, FENCE, -FENCE] {
+            let facing = if z > 0 { Side::East } else { Side::West };
             let (rail, kind) = (BlockPos::new(1, GROUND, z), "minecraft:chest_minecart".parse()?);
             let cart = server.add_cart(
                 game,
                 Caller::Game,
                 &NewCart::new(overworld(), rail, kind, facing),
             )?;
-            server.order_cart(game, Caller::Game, cart, CartOrder::Speed(8.0))?;
+            let speed = if z.abs() == TRACK { 8.0 } else { 0.0 };
+            server.order_cart(game, Caller::Game, cart, CartOrder::Speed(speed))?;
         }
         Ok(())
     }

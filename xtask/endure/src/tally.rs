@@ -28,6 +28,7 @@ deeds! {
     Trap "traps of the mod",
     // A short run need not reach those below.
     Trick "moves between carriers by the mod",
+    TradeWithCart "trades with a cart",
     Ride "ticks that a player rode",
     Walk "blocks walked",
     Mine "chests mined",

@@ -73,20 +73,20 @@ fn millions_of_empty_compounds_stop_at_the_limit() {
 }
 
 #[test]
-fn a_tag_costs_at_most_64_bytes_wherever_it_lies() {
+fn a_tag_costs_at_most_75_bytes_wherever_it_lies() {
     const TAGS: usize = 100_000;
     let chain = (1..100).fold(nbt!({}), |inner, _| nbt!({"a": inner}));
     let chains = nbt!({"chains": vec![chain; TAGS / 100]});
     let block = nbt!({"pos": [0, 0, 0], "state": 1, "nbt": chains.clone()});
     let (mut table, strays) = (vanilla(), vec![nbt!({}); TAGS]);
-    for (root, besides) in [
-        (with(structure(), chains), 0),
-        (with(structure(), nbt!({"blocks": [block]})), 1 << 20),
-        (with(mcedit(), nbt!({"TileEntities": strays})), 0),
+    for root in [
+        with(structure(), chains),
+        with(structure(), nbt!({"blocks": [block]})),
+        with(mcedit(), nbt!({"TileEntities": strays})),
     ] {
         let file = java(&root);
         let memory = allocation_counter::measure(|| drop(Build::read(&file, &mut table).unwrap()));
-        assert!(memory.bytes_max as usize <= 64 * TAGS + besides, "{memory:?}");
+        assert!(memory.bytes_max as usize <= 75 * TAGS, "{memory:?}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a player sets out to do.
 
-use keel_sandbox::net::{Client, Helm, Look, NetError, Request, Spot};
+use keel_sandbox::net::{CartDeed, Client, Helm, Look, NetError, Request, Spot};
 use keel_server::{adapters::Stack, model::Vec3};
 
 use super::{Player, senses::Site};
@@ -15,7 +15,7 @@ const FAR_BLOCKS: f64 = 150.0;
 impl Player<'_> {
     pub(super) fn run_errand(&mut self) -> Result<(), NetError> {
         self.idle(1)?;
-        match self.rng.u32(..20) {
+        match self.rng.u32(..22) {
             0..4 => self.trade(false),
             4..8 => self.trade(true),
             8..11 => self.steer(),
@@ -23,6 +23,7 @@ impl Player<'_> {
             13..16 => self.lift(),
             16..18 => self.gather(),
             18 => self.move_chest(),
+            19..21 => self.trade_with_cart(),
             _ => self.roam(),
         }
     }
@@ -45,7 +46,21 @@ impl Player<'_> {
 
     fn trade(&mut self, aboard: bool) -> Result<(), NetError> {
         let Some(spot) = self.reach_chest(aboard)? else { return Ok(()) };
-        self.ask(Request::Use(spot))?;
+        self.haggle(Request::Use(spot), if aboard { Deed::TradeAboard } else { Deed::TradeAshore })
+    }
+
+    fn trade_with_cart(&mut self) -> Result<(), NetError> {
+        let carts = self.client.carts().keys().copied();
+        let Some(id) = self.rng.choice(carts) else { return Ok(()) };
+        let place = |it: &Client| Some(it.carts().get(&id)?.pose.world_from_local(Vec3::zeros()));
+        self.approach(2.0, place)?;
+        self.haggle(Request::Cart(id, CartDeed::Open), Deed::TradeWithCart)
+    }
+
+    fn haggle(&mut self, opening: Request, deed: Deed) -> Result<(), NetError> {
+        if self.ask(opening)?.is_none() {
+            return Ok(());
+        }
         self.idle(1)?;
         for _ in 0..self.rng.u32(1..10) {
             let Some(menu) = self.client.menu() else { break };
@@ -58,7 +73,7 @@ impl Player<'_> {
                 self.rng.choice(offered).map(|slot| Request::Take { slot, most })
             };
             let Some(request) = request else { continue };
-            self.attempt(request, if aboard { Deed::TradeAboard } else { Deed::TradeAshore })?;
+            self.attempt(request, deed)?;
         }
         Ok(())
     }
