@@ -47,6 +47,7 @@ fn fuzz(program: &Path, home: &Path, name: &str, seconds: u32) -> Result<bool> {
     let mut fuzzer = Command::new(program);
     fuzzer.current_dir(home).env("KEEL_FUZZ_TARGET", name).arg(name).args(CAPS);
     fuzzer.args([format!("-max_total_time={seconds}"), format!("-artifact_prefix={name}-")]);
+    fuzzer.arg(format!("-dict={}/xtask/fuzz/extremes.dict", crate::workspace_root().display()));
     let status = fuzzer.arg("-print_final_stats=1").stderr(File::create(&path)?).status()?;
     let log = String::from_utf8_lossy_owned(fs::read(&path)?);
     let [executions, edges, peak] =

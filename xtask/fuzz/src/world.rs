@@ -7,10 +7,10 @@ use std::{
 };
 
 use flate2::read::GzDecoder;
-use keel_model::{Uuid, Vec3};
+use keel_model::{Limits, Step, Uuid, Vec3};
 use keel_sandbox::{Error, Flat, Options, Sandbox, overworld};
 use keel_server::{
-    Caller, CartOrder, Endpoint, NewCart,
+    Caller, CartOrder, Endpoint, NewCart, Spoils,
     adapters::{Reach, Stack},
     rails::{RailKind, Side},
     residency::ChunkStatus,
@@ -84,7 +84,25 @@ fn play(disk: &SimulatedDisk) -> bool {
     let is_counted = sandbox.census().is_ok_and(|it| it.quarantined == 0);
     let is_whole =
         sandbox.game.lost_entities().next().is_none() && sandbox.server.carts().len() == 1;
+    wreck(&mut sandbox);
     sandbox.close().is_ok() && is_sound && failed_ticks == 0 && is_counted && is_whole
+}
+
+/// A value that loads may still be one that the next change trips over.
+fn wreck(sandbox: &mut Sandbox) {
+    let step = Step::new(Vec3::y() * 0.5, Vec3::y() * 0.05, &Limits::DEFAULT).unwrap();
+    for id in sandbox.server.carriers() {
+        _ = sandbox.server.drive(&sandbox.game, Caller::Game, id, step);
+    }
+    _ = sandbox.tick();
+    let Sandbox { server, game, .. } = sandbox;
+    for id in server.carriers() {
+        _ = server.destroy(game, Caller::Game, id);
+    }
+    for cart in server.carts() {
+        _ = server.break_cart(game, Caller::Game, cart, Spoils::Drop);
+    }
+    _ = sandbox.tick();
 }
 
 pub fn file(input: &[u8]) -> bool {
