@@ -47,7 +47,7 @@ pub fn console(line: &[u8]) -> bool {
 pub fn console_seeds() -> Vec<Vec<u8>> {
     texts(&[
         "put 'my raft.schem' -12 70 -12 --assemble --replace",
-        "steer 5 0.2 0 -1e-3 --turn -4",
+        "steer 5 0.2 0 -0.001 --turn -4",
         "kick \"Ada\" no\\ apples",
         "block 0 70 0 oak_log[axis=x]",
         "assemble 0 0 0 1 1 -1",
