@@ -13,6 +13,7 @@ mod scene;
 pub mod soak;
 mod stage;
 mod surface;
+mod trains;
 mod world;
 
 pub use matrix::{Filter, Line, Mode, Target, play_matrix};

@@ -3,7 +3,7 @@ use clap::ValueEnum;
 use keel_server::rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{faults, inside, mods, run::Run, samples, scene, surface};
+use crate::{faults, inside, mods, run::Run, samples, scene, surface, trains};
 
 /// How the game is hosted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
@@ -166,6 +166,7 @@ fn scenarios() -> impl Iterator<Item = Scenario> {
         surface::scenarios(),
         faults::scenarios(),
         samples::scenarios(),
+        trains::scenarios(),
     ];
     groups.into_iter().flatten()
 }

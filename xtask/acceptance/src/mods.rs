@@ -11,6 +11,7 @@ use crate::Target;
 const SOURCES: &[Mod] = &[
     airship_mod::MOD,
     counter_mod::MOD,
+    depot_mod::MOD,
     greedy_mod::MOD,
     lift_mod::MOD,
     nosy_mod::MOD,

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use keel_sandbox::{Catalog, Sandbox, net::Client, overworld};
+use keel_sandbox::{Catalog, Kind, Sandbox, net::Client, overworld};
 use keel_server::{
     model::CellRef,
     voxel::{Registry, SectionPos, StateId},
@@ -53,8 +53,9 @@ fn same_carriers(client: &Client, Sandbox { server, game, .. }: &Sandbox) -> Res
 
 fn same_players(client: &Client, Sandbox { game, .. }: &Sandbox) -> Result<()> {
     let entities = game.dimension(&overworld())?.entities();
-    expect(client.figures().len() + 1, entities.len())?;
-    for actor in entities.iter().map(|entity| entity.actor) {
+    let walkers = entities.iter().filter(|entity| !matches!(entity.kind, Kind::Cart { .. }));
+    expect(client.figures().len() + 1, walkers.clone().count())?;
+    for actor in walkers.map(|entity| entity.actor) {
         let own = client.own_figure().filter(|_| actor.id == client.uuid());
         let figure = own.as_ref().or(client.figures().get(&actor.id)).context("one is missing")?;
         let poses = |uuid| Some(*client.tracking().carrier(uuid)?.pose());
