@@ -21,9 +21,10 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// Room for a few hundred actors that stand in provided shapes.
+    /// Room for a few hundred actors that stand in provided shapes. A wasm mod takes up to 3 ms to
+    /// use up each of the three.
     pub const DEFAULT: Self =
-        Self { queries: 4096, boxes: 65_536, reads: 16_384, reads_per_query: 64 };
+        Self { queries: 4096, boxes: 131_072, reads: 8192, reads_per_query: 64 };
     /// For providers that are trusted.
     pub const UNLIMITED: Self =
         Self { queries: u64::MAX, boxes: u64::MAX, reads: u64::MAX, reads_per_query: u32::MAX };

@@ -1,4 +1,7 @@
-use crate::{DrawnCell, EntityRef, Holder, Host, Refusal, RefusalKind, Result, ServerHost};
+use crate::{
+    DrawnCell, EntityRef, Holder, Host, Position, Refusal, RefusalKind, Result, ServerHost,
+    StructureRef, Uuid, Vec3,
+};
 
 /// What a mod keeps on a block or a structure. It is saved, and outlasts the mod's absence.
 ///
@@ -92,12 +95,41 @@ impl Stored for String {
     }
 }
 
-impl Stored for EntityRef {
-    fn to_bytes(&self) -> impl AsRef<[u8]> {
-        u128::from(self.uuid).to_le_bytes()
-    }
+/// Each is stored as its numbers in turn, and a list of them as each in turn.
+macro_rules! numbers {
+    ($($value:ty: [$number:ty; $count:literal], $split:expr, $join:expr;)*) => {$(
+        impl Stored for $value {
+            fn to_bytes(&self) -> impl AsRef<[u8]> {
+                let split: fn(Self) -> [$number; $count] = $split;
+                split(*self).map(<$number>::to_le_bytes).concat()
+            }
 
-    fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        u128::from_bytes(bytes).map(|bits| Self { uuid: bits.into() })
-    }
+            fn from_bytes(bytes: &[u8]) -> Option<Self> {
+                let (numbers, []) = bytes.as_chunks() else { return None };
+                let join: fn([$number; $count]) -> Self = $join;
+                Some(join(<[_; $count]>::try_from(numbers).ok()?.map(<$number>::from_le_bytes)))
+            }
+        }
+
+        impl Stored for Vec<$value> {
+            fn to_bytes(&self) -> impl AsRef<[u8]> {
+                let mut bytes = Vec::new();
+                self.iter().for_each(|value| bytes.extend(value.to_bytes().as_ref()));
+                bytes
+            }
+
+            fn from_bytes(bytes: &[u8]) -> Option<Self> {
+                bytes.chunks(size_of::<[$number; $count]>()).map(Stored::from_bytes).collect()
+            }
+        }
+    )*};
+}
+
+numbers! {
+    Position: [i32; 3], |it| [it.x, it.y, it.z], |[x, y, z]| Self::new(x, y, z);
+    Vec3: [f64; 3], |it| [it.x, it.y, it.z], |[x, y, z]| Self::new(x, y, z);
+    EntityRef: [u128; 1], |it| [it.uuid.into()], |[bits]| Self { uuid: bits.into() };
+    StructureRef: [u64; 3],
+        |it| [it.uuid.high, it.uuid.low, it.generation],
+        |[high, low, generation]| Self { uuid: Uuid { high, low }, generation };
 }

@@ -21,7 +21,7 @@ impl Items {
         host.call(|calls| calls.items_in(self.0))
     }
 
-    /// Makes up to `most` plain items, and tells how many fitted.
+    /// Makes up to `most` plain items, and tells how many fitted. Any `namespace:path` names an item.
     pub fn insert(self, host: &mut ServerHost, item: &str, most: u32) -> Result<u32> {
         host.call(|calls| calls.insert_items(self.0, item, most))
     }

@@ -20,7 +20,8 @@ thread_local! {
     static DISPATCHER: RefCell<Dispatcher> = {
         // A trap carries no words of its own.
         std::panic::set_hook(Box::new(|panic| {
-            Imports.panicking(panic.payload_as_str().unwrap_or_default());
+            let place = panic.location().map(ToString::to_string).unwrap_or_default();
+Imports.panicking(panic.payload_as_str().unwrap_or_default(), &place);
         }));
         RefCell::new(Dispatcher::new(KEEL_MOD))
     };

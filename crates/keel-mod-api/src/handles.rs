@@ -24,6 +24,17 @@ impl LevelRef {
         host.call(|calls| calls.structures(self))
     }
 
+    /// Its structure in memory that an operator means by `text`: a UUID, or a generation, which is
+    /// the number that the sandbox's console shows.
+    pub fn structure_named(self, host: &impl Host, text: &str) -> Result<StructureRef> {
+        let is_meant = |it: &StructureRef| {
+            text.parse() == Ok(it.generation) || text.eq_ignore_ascii_case(&it.uuid.to_string())
+        };
+        let unknown =
+            || Refusal::new(RefusalKind::Stale, format_args!("there is no structure {text:?}"));
+        self.structures(host)?.into_iter().find(is_meant).ok_or_else(unknown)
+    }
+
     /// Its block at a position: see [`Space::block`].
     pub fn block(self, host: &impl Host, position: Position) -> Result<Option<Block>> {
         Space::Level(self).block(host, position)
@@ -97,7 +108,8 @@ impl StructureRef {
         host.call(|calls| calls.transfer(self, level, pose))
     }
 
-    /// Adds a cell at an empty local position. The state is a canonical name.
+    /// Adds a cell at an empty local position. The state is named as in a command, such as
+    /// `oak_log[axis=x]`.
     pub fn place(
         self,
         host: &mut ServerHost,

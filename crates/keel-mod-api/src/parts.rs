@@ -74,6 +74,12 @@ pub trait BridgePart: Send {
 
 /// Judges assemblies, other than the mod's own.
 pub trait ReviewPart: Send {
+    /// Whether all assemblies are to be refused until a restart, once this Part has failed. That suits
+    /// one that protects land. It is asked once, at registration.
+    fn fails_closed(&self) -> bool {
+        false
+    }
+
     /// Sees an assembly that has passed its checks. What this writes is undone if the assembly is
     /// refused, and the assembly is refused if this changes its blocks or gives an error.
     fn review_assembly(&mut self, host: &mut ServerHost, proposal: Proposal) -> Result<Verdict>;

@@ -107,6 +107,7 @@ impl Registrar {
     /// Sets the mod's one review Part.
     pub fn review(&mut self, part: impl ReviewPart + 'static) {
         self.manifest.reviews = true;
+        self.manifest.review_fails_closed = part.fails_closed();
         self.parts.review = Some(Box::new(part));
     }
 

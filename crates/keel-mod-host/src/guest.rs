@@ -1,6 +1,9 @@
 //! A running mod, and what follows when one of its callbacks fails.
 
-use std::sync::{Mutex, TryLockError};
+use std::sync::{
+    Mutex, TryLockError,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use keel_mod_api::{Refusal, RefusalKind, Side, wire::Calls};
 
@@ -9,6 +12,9 @@ use crate::{
     instance::{Failure, Instance},
     log::{Log, locked, one_line},
 };
+
+/// The game keeps and moves each dropped item and cart for good, whatever fuel it cost.
+const MOST_LITTER: usize = 4096;
 
 /// A callback, with its Part's index in the manifest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,6 +65,8 @@ pub(crate) struct Guest {
     pub package: Package,
     pub log: Log,
     side: Side,
+    /// Cells that it has broken and carts that it has made, less one for each tick.
+    litter: AtomicUsize,
     /// It is locked for the length of a callback, so a mod is never entered twice.
     running: Mutex<Running>,
 }
@@ -76,11 +84,16 @@ struct Running {
 }
 
 impl Callback {
-    /// Whether it is made so often that it must wait once the tick's fuel is burned. The others are
-    /// rare, and something waits for their answers.
+    /// How much of a tick's fuel may have been burned before it must wait for the next tick.
     #[inline]
-    fn can_wait(self) -> bool {
-        !matches!(self, Self::Used(_) | Self::Review | Self::Command(_) | Self::ClientTick)
+    fn allowance(self, fuel_per_tick: u64) -> u64 {
+        match self {
+            // These are rare, and something waits for their answers.
+            Self::Used(_) | Self::Review | Self::Command(_) | Self::ClientTick => u64::MAX,
+            // Steps come first, and must leave some for the rest.
+            Self::Step(_) => fuel_per_tick / 2,
+            _ => fuel_per_tick,
+        }
     }
 }
 
@@ -90,7 +103,13 @@ impl Guest {
             let log = Log::default();
             let running =
                 Running { instance: Some(package.start(side, &log)?), ..Running::default() };
-            Ok(Self { package: package.clone(), log, side, running: Mutex::new(running) })
+            Ok(Self {
+                package: package.clone(),
+                log,
+                side,
+                litter: 0.into(),
+                running: Mutex::new(running),
+            })
         };
         mods.packages().iter().map(start).collect()
     }
@@ -107,8 +126,8 @@ impl Guest {
             Err(TryLockError::Poisoned(running)) => running.into_inner(),
             Err(TryLockError::WouldBlock) => return Err(Missed::Busy),
         };
-        if running.fuel - running.fuel_at_tick >= self.package.limits.fuel_per_tick
-            && callback.can_wait()
+        if running.fuel - running.fuel_at_tick
+            >= callback.allowance(self.package.limits.fuel_per_tick)
         {
             self.warn_once(
                 running,
@@ -157,7 +176,21 @@ impl Guest {
         }
     }
 
+    /// Whether it has burned the tick's fuel. One that is in a callback has not.
+    pub fn is_spent(&self) -> bool {
+        let most = self.package.limits.fuel_per_tick;
+        self.running.try_lock().is_ok_and(|it| it.fuel - it.fuel_at_tick >= most)
+    }
+
+    /// Counts the drops and carts that it is about to make, unless it has made too many of late.
+    pub fn may_litter(&self, count: usize) -> bool {
+        self.litter
+            .try_update(Relaxed, Relaxed, |it| (it < MOST_LITTER).then_some(it + count))
+            .is_ok()
+    }
+
     pub fn next_tick(&self) {
+        _ = self.litter.try_update(Relaxed, Relaxed, |litter| litter.checked_sub(1));
         let mut running = locked(&self.running);
         running.fuel_at_tick = running.fuel;
         self.log.next_tick();

@@ -24,6 +24,9 @@ pub(crate) enum Failure {
 pub(crate) trait Fuelled {
     /// What the latest callback burned.
     fn fuel_burned(&self) -> u64;
+
+    /// Gives the next callback so much more fuel.
+    fn allow(&mut self, _fuel: u64) {}
 }
 
 /// It is `None` only while it is dropped.

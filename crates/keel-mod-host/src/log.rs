@@ -14,7 +14,8 @@ pub struct LogLine {
     pub severity: Severity,
     /// One line, with no control characters.
     pub text: String,
-}
+/// Where in its source a wasm mod panicked. A native one's goes to the panic hook.
+pub place: Option<String>, }
 
 /// Who speaks in a [`LogLine`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,9 +30,8 @@ impl fmt::Display for LogLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.severity {
             Severity::Info => write!(f, "mod {} says: {}", self.source, self.text),
-            Severity::Warning => write!(f, "mod {}: {}", self.source, self.text),
-        }
-    }
+            Severity::Warning => write!(f, "mod {}: {}", self.source, self.text), }?;
+self.place.iter().try_for_each(|place| write!(f, " at {place:?}")) }
 }
 
 const BURST: u32 = 64;
@@ -44,27 +44,27 @@ pub(crate) struct Log(Mutex<Pages>);
 
 #[derive(Default)]
 struct Pages {
-    lines: Vec<(Severity, String)>,
+    lines: Vec<(Severity, String, Option<String>)>,
     /// Lines that it has said, less one for each tick.
     said: u32,
-    last_words: Option<String>,
-}
+    last_words: Option<String>, last_place: Option<String>, }
 
 impl Log {
     pub fn say(&self, line: &str) {
         let mut pages = locked(&self.0);
         if pages.said < BURST && pages.lines.len() < MOST_WAITING {
             pages.said += 1;
-            pages.lines.push((Severity::Info, one_line(line, LINE_BYTES)));
+            pages.lines.push((Severity::Info, one_line(line, LINE_BYTES), None));
         }
     }
 
     pub fn warn(&self, line: &str) {
-        locked(&self.0).lines.push((Severity::Warning, one_line(line, 2 * LINE_BYTES)));
+        let Pages { lines, last_place, .. } = &mut *locked(&self.0);
+lines.push((Severity::Warning, one_line(line, 2 * LINE_BYTES), last_place.take()));
     }
 
-    pub fn keep_last_words(&self, message: &str) {
-        locked(&self.0).last_words = Some(one_line(message, LINE_BYTES));
+    pub fn keep_last_words(&self, message: &str, place: &str) { let mut pages = locked(&self.0);
+[pages.last_words, pages.last_place] = [message, place].map(|it| Some(one_line(it, LINE_BYTES)));
     }
 
     #[cfg(feature = "wasm")]
@@ -74,12 +74,12 @@ impl Log {
 
     pub fn next_tick(&self) {
         let mut pages = locked(&self.0);
-        (pages.said, pages.last_words) = (pages.said.saturating_sub(1), None);
+        (pages.said, pages.last_words, pages.last_place) = (pages.said.saturating_sub(1), None, None);
     }
 
     pub fn take(&self, source: &Arc<str>) -> impl Iterator<Item = LogLine> {
         let lines = std::mem::take(&mut locked(&self.0).lines).into_iter();
-        lines.map(|(severity, text)| LogLine { source: source.clone(), severity, text })
+        lines.map(|(severity, text, place)| LogLine { source: source.clone(), severity, text, place })
     }
 }
 
@@ -102,8 +102,8 @@ macro_rules! speaks {
             self.$($log).+.say(line);
         }
 
-        fn panicking(&mut self, message: &str) {
-            self.$($log).+.keep_last_words(message);
+        fn panicking(&mut self, message: &str, place: &str) {
+            self.$($log).+.keep_last_words(message, place);
         }
     };
 }

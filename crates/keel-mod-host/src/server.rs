@@ -37,6 +37,12 @@ pub trait ModHost: Host {
     /// Every dimension, in an order that holds until the game stops.
     fn dimensions(&self) -> &[Key];
 
+    /// The state that a mod means by `text`. A game that can should fill in the properties that it
+    /// leaves out.
+    fn state(&self, text: &str) -> Option<StateId> {
+        self.content().state(text)
+    }
+
     /// An entity that is loaded, and its dimension.
     fn actor(&self, _id: Uuid) -> Option<(&Key, Actor)> {
         None
@@ -106,6 +112,9 @@ struct Roles {
 #[derive(Default)]
 struct Agenda {
     tended: Vec<Tended>,
+    /// Where in their lists the steps and the ticks begin.
+    first_step: usize,
+    first_tick: usize,
     /// For each guest that has a lifecycle Part, the events that it has yet to hear.
     lives: Vec<(usize, VecDeque<(CarrierId, Life)>)>,
 }

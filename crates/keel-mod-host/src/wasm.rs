@@ -4,7 +4,10 @@ mod cross;
 mod lending;
 mod tables;
 
-use std::panic::catch_unwind;
+use std::{
+    mem,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
 
 use keel_mod_api::wire::Calls;
 use wasmtime::{
@@ -41,6 +44,9 @@ pub(crate) struct Compiled {
 pub(crate) struct Wasm {
     store: Store<State>,
     exports: Exports,
+    /// What the next callback gets beyond the usual, and all that the latest got.
+    extra_fuel: u64,
+    given_fuel: u64,
 }
 
 struct State {
@@ -71,7 +77,12 @@ impl Compiled {
         let instance =
             store.set_fuel(limits.fuel_per_call).and_then(|()| self.ready.instantiate(&mut store));
         let instance = instance.map_err(|error| LoadError::Failed(cause(&error)))?;
-        Ok(Wasm { exports: Exports::find(&mut store, instance).map_err(not_a_mod)?, store })
+        Ok(Wasm {
+            exports: Exports::find(&mut store, instance).map_err(not_a_mod)?,
+            store,
+            extra_fuel: 0,
+            given_fuel: 0,
+        })
     }
 }
 
@@ -119,10 +130,14 @@ impl Wasm {
         Params: ComponentNamedList + Lower,
         (Answer,): ComponentNamedList + Lift,
     {
-        let answer = lending::lend(&mut self.store, calls, |store| {
-            store.set_fuel(store.data().limits.fuel_per_call)?;
-            export.call(store, params)
-        });
+        let usual = self.store.data().limits.fuel_per_call;
+        self.given_fuel = usual.saturating_add(mem::take(&mut self.extra_fuel));
+        // A panic of the game, within a call of the guest's, ends as it does for a native mod.
+        let answer = catch_unwind(AssertUnwindSafe(|| {
+            self.store.set_fuel(self.given_fuel)?;
+            lending::call(&mut self.store, calls, export, params)
+        }));
+        let answer = answer.map_err(|panic| Failure::Panic(words(panic)))?;
         answer.map(|(answer,)| answer).map_err(|error| Failure::Trap(cause(&error)))
     }
 }
@@ -130,7 +145,11 @@ impl Wasm {
 impl Fuelled for Wasm {
     #[inline]
     fn fuel_burned(&self) -> u64 {
-        CALL_FUEL + self.store.data().limits.fuel_per_call - self.store.get_fuel().unwrap_or(0)
+        CALL_FUEL + (self.given_fuel - self.store.get_fuel().unwrap_or(0))
+    }
+
+    fn allow(&mut self, fuel: u64) {
+        self.extra_fuel = fuel;
     }
 }
 

@@ -104,7 +104,7 @@ impl Catalog {
 
     /// Adds the state that `text` describes and all its turned states, where they are new.
     pub(crate) fn register(&mut self, text: &str) -> Result<StateId, keel_builds::Error> {
-        let state = self.table.intern(self.mods.complete(text).unwrap_or(text))?;
+        let state = self.table.intern(text)?;
         if self.table.is_vanilla(state) {
             return Ok(state);
         }
@@ -118,6 +118,12 @@ impl Catalog {
         let count = self.added.last().map_or(0, |last| last.0 as usize + 1);
         self.facts.resize(count, OnceLock::new());
         Ok(state)
+    }
+
+    /// The state that `text` describes, if the world has it already.
+    pub(crate) fn known_state(&self, text: &str) -> Option<StateId> {
+        Registry::state(self, text).or_else(|| self.table.clone().intern(text).ok())
+            .filter(|&it| self.keeps(it))
     }
 
     /// Every state of the block with this name.
@@ -173,6 +179,8 @@ impl Registry for Catalog {
     }
 
     fn state(&self, name: &str) -> Option<StateId> {
+        // A later version of a mod may have given its block other properties.
+        let name = self.mods.complete(name).unwrap_or(name);
         self.table.state(name).filter(|_| !belongs_to(name, &self.removed_mods))
     }
 

@@ -5,7 +5,7 @@ use std::{mem, sync::Arc};
 use keel_mod_host::{Effect, ModHost, ServerMods, Terrain, Used};
 use keel_model::Uuid;
 use keel_server::{Actor, Target};
-use keel_voxel::{BlockPos, Key};
+use keel_voxel::{BlockPos, Key, StateId};
 
 use crate::{Error, Game, Sandbox};
 
@@ -17,6 +17,10 @@ const MOST_SPEED: f64 = 8.0;
 impl ModHost for Game {
     fn dimensions(&self) -> &[Key] {
         &self.keys
+    }
+
+    fn state(&self, text: &str) -> Option<StateId> {
+        self.catalog.known_state(text)
     }
 
     fn actor(&self, id: Uuid) -> Option<(&Key, Actor)> {

@@ -132,11 +132,13 @@ impl Sandbox {
 
     /// New states are durable before they are given out, as no carrier could load without them.
     pub(crate) fn register(&mut self, texts: &[impl AsRef<str>]) -> Result<Vec<StateId>, Error> {
+        let mods = self.game.catalog.mods.clone();
         let mut state = |text: &str| match self.game.catalog.table().state(text) {
             Some(state) if self.game.catalog.keeps(state) => Ok(state),
             _ => Arc::make_mut(&mut self.game.catalog).register(text),
         };
-        let states = texts.iter().map(|text| state(text.as_ref())).collect::<Result<_, _>>()?;
+        let texts = texts.iter().map(AsRef::as_ref).map(|text| mods.complete(text).unwrap_or(text));
+        let states = texts.map(&mut state).collect::<Result<_, _>>()?;
         if self.game.catalog.added().len() > self.saves.durable_states {
             let table = self.game.catalog.table();
             self.game.dimensions.values_mut().for_each(|it| it.table.clone_from(table));

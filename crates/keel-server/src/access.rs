@@ -44,20 +44,20 @@ impl Server {
         self.edit_saving(host, caller, target, Saving::WithTransfers, work)
     }
 
-    /// As [`edit`](Self::edit), for work that stays aboard one carrier. It is saved in due course,
-    /// as a machine's is. If anything changes hands after all, [link](keel_store::Store::link) the
-    /// carrier.
-    pub fn work_aboard<T>(
+    /// As [`edit`](Self::edit), for work that stays within one carrier or chunk. It is saved in due
+    /// course, as a machine's is. If anything changes hands after all, [link](keel_store::Store::link)
+    /// the block's [holder](crate::Bearer::holder).
+    pub fn work<T>(
         &mut self,
         host: &mut dyn Host,
         caller: Caller,
-        cell: CellId,
+        target: &Target,
         work: impl FnOnce(&mut Level, BlockPos) -> Result<T, LevelError>,
     ) -> Result<T, Refusal> {
-        self.edit_saving(host, caller, &cell.into(), Saving::InDueCourse, work)
+        self.edit_saving(host, caller, target, Saving::InDueCourse, work)
     }
 
-    pub(crate) fn edit_saving<T>(
+    fn edit_saving<T>(
         &mut self,
         host: &mut dyn Host,
         caller: Caller,
@@ -132,8 +132,10 @@ impl Server {
         let value = Machinery::default().edit(&mut level, content.rules(), |it| work(it, pos))?;
         let (written, writes) = (Vec::from_iter(level.written()), level.writes);
         match saving {
-            Saving::WithTransfers => self.log_world(dimension, writes),
-            Saving::InDueCourse => self.log.undo.push(Undo::World(dimension.clone(), writes)),
+            Saving::InDueCourse if written.iter().all(|it| it.chunk() == pos.chunk()) => {
+                self.log.undo.push(Undo::World(dimension.clone(), writes))
+            }
+            _ => self.log_world(dimension, writes),
         }
         // The other half of a chest may lie across the edge of a claim.
         if let Some(&pos) = written.iter().find(|&&pos| !world.may_edit(caller, pos)) {

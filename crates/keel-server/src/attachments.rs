@@ -65,28 +65,30 @@ impl Server {
         key: &Key,
         new: Option<Attachment>,
     ) -> Result<(), Refusal> {
-        let saving = Saving::InDueCourse;
         match bearer {
-            Bearer::Block(target) => {
-                self.edit_saving(host, caller, target, saving, |level, pos| match new {
-                    Some(attachment) => level.attach(pos, attachment),
-                    None => level.detach(pos, key),
-                })
-            }
+            Bearer::Block(target) => self.work(host, caller, target, |level, pos| match new {
+                Some(attachment) => level.attach(pos, attachment),
+                None => level.detach(pos, key),
+            }),
             Bearer::Carrier(_) if key.as_str() == SEAT => Err(CarriageError::Reserved.into()),
             &Bearer::Carrier(id) => self.transaction(host, |server, host| {
                 let old = server.active(host, caller, Action::Use, id)?.carrier.attachments();
                 if old.iter().find(|old| old.key == *key) == new.as_ref() {
                     return Ok(());
                 }
-                server.change_saving(id.uuid, &*host.content(), saving, |vessel, limits| {
-                    Ok(match new {
-                        Some(attachment) => {
-                            vessel.carrier.set_attachment(Site::Carrier, attachment, limits)
-                        }
-                        None => vessel.carrier.remove_attachment(Site::Carrier, key),
-                    }?)
-                })
+                server.change_saving(
+                    id.uuid,
+                    &*host.content(),
+                    Saving::InDueCourse,
+                    |vessel, limits| {
+                        Ok(match new {
+                            Some(attachment) => {
+                                vessel.carrier.set_attachment(Site::Carrier, attachment, limits)
+                            }
+                            None => vessel.carrier.remove_attachment(Site::Carrier, key),
+                        }?)
+                    },
+                )
             }),
         }
     }

@@ -54,6 +54,17 @@ impl Declared {
         check_names("command", commands)?;
         check_blocks("inside Part", insides.iter().map(|inside| &inside.block))?;
         check_blocks("draw Part", drawn)?;
+        let own = Vec::from_iter(
+            blocks.iter().map(|it| &it.name).chain(manifest.rails.iter().map(|it| &it.name)),
+        );
+        let is_unknown = |block: &&String| {
+            block
+                .split_once(':')
+                .is_some_and(|(space, path)| space == name && own.iter().all(|it| *it != path))
+        };
+        if let Some(unknown) = drawn.iter().find(is_unknown) {
+            return Err(LoadError::UnknownBlock(name.clone(), unknown.clone()));
+        }
         for shape in insides.iter().filter_map(|inside| inside.support.shape) {
             Shapes::default().register(capability(shape), &[])?;
         }

@@ -129,7 +129,7 @@ impl Call<'_> {
             return self.server.roll_back(self.host, savepoint);
         }
         // What it wrote in one holder may stand for what left another, so all are saved as one.
-        if traces.has_transferred || traces.written.len() > 1 {
+        if traces.has_transferred || traces.written.len() > 1 || self.callback == Callback::Review {
             traces.written.into_iter().for_each(|holder| self.server.store_mut().link(holder));
         }
         self.server.keep(self.host, savepoint);

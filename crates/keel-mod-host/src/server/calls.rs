@@ -39,6 +39,12 @@ impl Call<'_> {
         structure.to_engine()
     }
 
+    fn litter(&self, count: usize) -> Result<()> {
+        let refusal =
+            || over_limit("the mod has broken too many cells or made too many carts of late");
+        self.guest.may_litter(count).then_some(()).ok_or_else(refusal)
+    }
+
     fn selection(&mut self, selection: &api::Selection) -> Result<Selection> {
         let config = self.server.config();
         let (selection, volume) = match *selection {
@@ -224,6 +230,7 @@ impl Calls for Call<'_> {
 
     fn destroy(&mut self, structure: api::StructureRef) -> Result<()> {
         let id = self.whole(structure);
+        self.litter(self.carrier(structure)?.cell_count())?;
         self.request(|server, host, caller| server.destroy(host, caller, id))
     }
 
@@ -253,10 +260,9 @@ impl Calls for Call<'_> {
         at: api::Position,
         state: &str,
     ) -> Result<api::StructureCellRef> {
-        let name = self.mods.set.complete(short(state)?).unwrap_or(state);
-        let unknown = || invalid(format_args!("there is no block state {name:?}"));
+        let unknown = || invalid(format_args!("there is no block state {state:?}"));
         let (pos, cell) =
-            (position(at)?, Cell::new(self.host.content().state(name).ok_or_else(unknown)?));
+            (position(at)?, Cell::new(self.host.state(short(state)?).ok_or_else(unknown)?));
         self.cost += QUERY_FUEL;
         let id = structure.to_engine();
         self.request(|server, host, caller| server.place(host, caller, id, pos, &cell))
@@ -264,6 +270,7 @@ impl Calls for Call<'_> {
     }
 
     fn mine(&mut self, cell: api::StructureCellRef) -> Result<()> {
+        self.litter(1)?;
         self.cost += QUERY_FUEL;
         self.request(|server, host, caller| {
             server.mine(host, caller, cell.to_engine(), Spoils::Drop)
@@ -384,6 +391,7 @@ impl Calls for Call<'_> {
     ) -> Result<api::CartRef> {
         let facing = side(facing).ok_or_else(|| invalid("a cart cannot face up or down"))?;
         let new = NewCart::new(self.dimension(level)?, position(rail)?, key(kind)?, facing);
+        self.litter(1)?;
         // To be able to undo it, the server copies all the rails.
         self.cost += 100 * QUERY_FUEL;
         self.request(|server, host, caller| server.add_cart(host, caller, &new)).map(cart_ref)

@@ -2,7 +2,7 @@
 
 use keel_mod_api::{self as api, wire::Calls};
 use keel_server::{
-    Endpoint, Target,
+    Bearer, Endpoint, Target,
     adapters::{Fluid, Holdings, Level, LevelError, Reach},
     store::Holder,
     voxel::BlockPos,
@@ -15,9 +15,7 @@ use crate::{
 };
 
 /// Reading and writing a payload takes about as long as so many instructions.
-const PAYLOAD_FUEL: u64 = 40_000;
-/// A move does that a few times for each stack.
-const MOVE_FUEL: u64 = 20 * PAYLOAD_FUEL;
+const PAYLOAD_FUEL: u64 = 15_000;
 
 fn block(holder: api::Holder) -> api::Result<api::BlockRef> {
     match holder {
@@ -77,14 +75,9 @@ impl Call<'_> {
         work: impl FnOnce(&mut Level, BlockPos) -> Result<T, LevelError>,
     ) -> api::Result<T> {
         self.cost += PAYLOAD_FUEL;
-        match self.target(block(holder)?)? {
-            Target::Cell(cell) => {
-                self.begin_in(Holder::Carrier(cell.carrier.uuid))?;
-                self.server.work_aboard(self.host, self.caller, cell, work).map_err(refused)
-            }
-            // A double chest may lie in two chunks.
-            target => self.request(|server, host, caller| server.edit(host, caller, &target, work)),
-        }
+        let target = self.target(block(holder)?)?;
+        self.begin_in(Bearer::Block(target.clone()).holder())?;
+        self.server.work(self.host, self.caller, &target, work).map_err(refused)
     }
 
     pub fn shift(
@@ -94,12 +87,19 @@ impl Call<'_> {
         most: u64,
     ) -> api::Result<u64> {
         if goods == api::Goods::Items {
-            self.cost += MOVE_FUEL;
             let (from, to, most) =
                 (self.endpoint(from)?, self.endpoint(to)?, most.try_into().unwrap_or(u32::MAX));
-            return self
-                .request(|it, host, caller| it.move_items(host, caller, &from, &to, most))
-                .map(u64::from);
+            let offered = self.server.items(self.host, self.caller, &from).map_err(refused)?;
+            let moved =
+                self.request(|it, host, caller| it.move_items(host, caller, &from, &to, most))?;
+            // Each stack is tried until enough have moved, which takes an item of each at the least.
+            let tried = offered.iter().flatten().count().min(if moved == most {
+                most as usize
+            } else {
+                usize::MAX
+            });
+            self.cost += 2 * PAYLOAD_FUEL * tried as u64;
+            return Ok(moved.into());
         }
         self.cost += 4 * PAYLOAD_FUEL;
         let (from, to) = (self.target(block(from)?)?, self.target(block(to)?)?);

@@ -40,6 +40,10 @@ impl<'a> Call<'a> {
         .map_err(refused)
     }
 
+    pub fn exists(&self, block: api::BlockRef) -> bool {
+        self.target(block).is_ok_and(|target| self.attachments(&Bearer::Block(target)).is_ok())
+    }
+
     /// Reads a block, unless its handle is stale.
     pub fn view_block<T>(
         &mut self,

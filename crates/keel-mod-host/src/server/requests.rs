@@ -10,11 +10,14 @@ use super::{
 use crate::{
     convert::ToMod,
     guest::{Callback, Missed},
+    instance::Instance,
     log::{locked, one_line},
 };
 
 /// How many assemblies of mods may be under way, each within the review of the last.
 const MOST_NESTED: usize = 3;
+/// A review gets so much more fuel for each block, or a large assembly would switch it off.
+const BLOCK_FUEL: u64 = 10_000;
 const ANSWER_BYTES: usize = 16 << 10;
 
 /// What came of using a block.
@@ -36,7 +39,7 @@ impl ServerMods {
 
     /// Has each mod judge an assembly, for [`Host::review`](keel_server::Host::review).
     ///
-    /// A mod does not judge its own. One that fails refuses that assembly, and judges no more. One
+    /// A mod does not judge its own. One that fails refuses that assembly, and then none or all. One
     /// that is in the middle of a callback cannot be asked, which also refuses it.
     pub fn review(
         &self,
@@ -58,6 +61,14 @@ impl ServerMods {
             if !guest.package.declared.manifest.reviews || asker == Some(index) {
                 continue;
             }
+            // Players' requests are rationed by the game, and those of mods only here.
+            if asker.is_some() && guest.is_spent() {
+                return Verdict::Veto(format!(
+                    "{}: {}",
+                    guest.package.name(),
+                    Undone::Missed(Missed::Spent)
+                ));
+            }
             let proposal = api::Proposal {
                 level: level(game.host, dimension),
                 blocks: blocks.iter().copied().map(BlockPos::to_mod).collect(),
@@ -68,12 +79,17 @@ impl ServerMods {
                 },
             };
             let call = self.call(game, index, Callback::Review);
-            let reason =
-                match call.fire(|it, calls| it.review_assembly(calls, proposal), |_, it| Ok(it)) {
-                    Ok(api::Verdict::Approve) | Err(Undone::Missed(Missed::Disabled)) => continue,
-                    Ok(api::Verdict::Veto(reason)) => one_line(&reason, 256),
-                    Err(undone) => undone.to_string(),
-                };
+            let review = |it: &mut dyn Instance, calls: &mut dyn api::wire::Calls| {
+                it.allow(BLOCK_FUEL * blocks.len() as u64);
+                it.review_assembly(calls, proposal)
+            };
+            let fails_closed = guest.package.declared.manifest.review_fails_closed;
+            let reason = match call.fire(review, |_, it| Ok(it)) {
+                Ok(api::Verdict::Approve) => continue,
+                Err(Undone::Missed(Missed::Disabled)) if !fails_closed => continue,
+                Ok(api::Verdict::Veto(reason)) => one_line(&reason, 256),
+                Err(undone) => undone.to_string(),
+            };
             return Verdict::Veto(format!("{}: {reason}", guest.package.name()));
         }
         Verdict::Approve

@@ -23,6 +23,25 @@ use crate::{
 /// A mod that has no fuel left to hear of events loses the oldest beyond these.
 pub(super) const MOST_UNHEARD: usize = 1 << 16;
 
+/// The first place in a list whose mod had no fuel left. It goes first in the next tick, so that
+/// all blocks slow down alike.
+#[derive(Default)]
+struct Turns(Option<usize>);
+
+impl Turns {
+    #[inline]
+    fn note<T>(&mut self, at: usize, outcome: Result<T, Undone>) -> Option<T> {
+        if let Err(Undone::Missed(Missed::Spent)) = outcome {
+            self.0.get_or_insert(at);
+        }
+        outcome.ok()
+    }
+
+    fn next_first(self) -> usize {
+        self.0.unwrap_or(0)
+    }
+}
+
 impl ServerMods {
     /// Renews each mod's fuel, tells it what has happened, and asks motion Parts for the steps of
     /// the carriers that nothing drives yet. While a savepoint is open it does nothing.
@@ -36,27 +55,35 @@ impl ServerMods {
         self.tell_lives(game, agenda);
         self.tell_passages(game);
         self.list_tended(game, agenda);
-        let drives = self.drives.load(Relaxed);
-        for cells in agenda.tended.chunk_by(|a, b| a.cell.carrier == b.cell.carrier) {
-            game.server.set_tending(Some(cells[0].cell.carrier));
+        let (drives, mut turns) = (self.drives.load(Relaxed), Turns::default());
+        let first = agenda.first_step.min(agenda.tended.len());
+        let is_mate = |a: &Tended, b: &Tended| a.cell.carrier == b.cell.carrier;
+        // The list may have changed since, so the turn goes to the first cell of that carrier.
+        let first = agenda.tended.get(first).map_or(0, |own| {
+            agenda.tended[..first].iter().rposition(|it| !is_mate(it, own)).map_or(0, |at| at + 1)
+        });
+        agenda.tended.rotate_left(first);
+        let mut at = first;
+        for cells in agenda.tended.chunk_by(is_mate) {
             for tended in cells {
                 let is_driven = match self.drives.load(Relaxed) == drives {
                     true => tended.is_driven,
                     false => game.server.next_step(tended.cell.carrier) != Ok(None),
                 };
-                if is_driven || self.ask_for_step(game, tended) {
+                if is_driven || turns.note(at, self.ask_for_step(game, tended)) == Some(true) {
                     break;
                 }
             }
+            at = (at + cells.len()) % agenda.tended.len();
         }
-        game.server.set_tending(None);
+        agenda.first_step = turns.next_first();
     }
 
     /// Tells whether the cell has given its carrier a step.
     #[inline]
-    fn ask_for_step(&self, game: &mut Game, tended: &Tended) -> bool {
+    fn ask_for_step(&self, game: &mut Game, tended: &Tended) -> Result<bool, Undone> {
         let Some(Roles { part: (guest, part), steers: true, .. }) = self.roles(tended.state) else {
-            return false;
+            return Ok(false);
         };
         let cell = tended.cell.to_mod();
         let call =
@@ -65,7 +92,7 @@ impl ServerMods {
             |it, calls| it.desired_step(calls, part, cell),
             |call, step| step.map(|step| call.steer(tended.cell.carrier, step)).transpose(),
         );
-        matches!(steered, Ok(Some(())))
+        steered.map(|steered| steered.is_some())
     }
 
     /// Runs the bridges and ticks of the mods' blocks: on the carriers that were not paused, and
@@ -78,52 +105,53 @@ impl ServerMods {
         let (game, agenda) = (&mut Game { server, host }, &mut *locked(&self.agenda));
         self.tell_lives(game, agenda);
         self.list_tended(game, agenda);
-        for &Tended { cell, state, .. } in agenda.tended.iter().filter(|tended| tended.ran) {
-            let Some(roles) = self.roles(state) else { continue };
-            game.server.set_tending(Some(cell.carrier));
-            // An earlier callback may have broken it, or set its carrier down.
-            let is_there = |game: &Game| {
-                let now = game.server.carrier(cell.carrier).ok().and_then(|it| it.cell(cell.pos));
-                now.is_some_and(|now| now.epoch == cell.epoch)
-            };
-            if roles.bridges && is_there(game) {
-                self.cross_bridge(game, roles.part, cell.to_mod());
-            }
-            if roles.ticks && is_there(game) {
-                self.tick_block(game, roles.part, cell.to_mod().into());
-            }
-        }
-        game.server.set_tending(None);
+        let carried = agenda.tended.iter().filter(|tended| tended.ran);
+        let mut due = Vec::from_iter(
+            carried.filter_map(|it| Some((it.cell.to_mod().into(), self.roles(it.state)?))),
+        );
         if self.has_tended {
-            self.tick_world(game);
+            self.list_world(game, &mut due);
         }
-    }
-
-    fn tick_world(&self, game: &mut Game) {
-        for (index, dimension) in (0..).zip(game.host.dimensions().to_vec()) {
-            for pos in game.host.tended_blocks(&dimension) {
-                let block = game.host.world(&dimension).and_then(|world| world.block(pos).ok()?);
-                let found =
-                    block.and_then(|block| Some((self.roles(block.state)?, block.data?.epoch)));
-                if let Some((roles, epoch)) = found.filter(|(roles, _)| roles.ticks) {
-                    let block = api::LevelBlockRef {
-                        level: api::LevelRef { index },
-                        position: pos.to_mod(),
-                        epoch,
-                    };
-                    self.tick_block(game, roles.part, api::BlockRef::Placed(block));
-                }
+        due.retain(|(_, roles)| roles.ticks || roles.bridges);
+        let (first, mut turns) = (agenda.first_tick.min(due.len()), Turns::default());
+        for at in (first..due.len()).chain(0..first) {
+            let (block, Roles { part: (guest, part), ticks, bridges, .. }) = due[at];
+            if let api::BlockRef::Carried(cell) = block
+                && bridges
+            {
+                turns.note(at, self.cross_bridge(game, (guest, part), cell));
+            }
+            let call = Call { place: Some(block), ..self.call(game, guest, Callback::Tick(part)) };
+            // An earlier callback may have broken it, lifted it or set it down.
+            if ticks && call.exists(block) {
+                turns.note(
+                    at,
+                    call.fire_and_log(|it, calls| it.tick(calls, part, block), |_, ()| Ok(())),
+                );
             }
         }
+        agenda.first_tick = turns.next_first();
     }
 
-    #[inline]
-    fn tick_block(&self, game: &mut Game, (guest, part): PartId, block: api::BlockRef) {
-        let call = Call { place: Some(block), ..self.call(game, guest, Callback::Tick(part)) };
-        _ = call.fire_and_log(|it, calls| it.tick(calls, part, block), |_, ()| Ok(()));
+    fn list_world(&self, game: &mut Game, due: &mut Vec<(api::BlockRef, Roles)>) {
+        for (index, dimension) in (0..).zip(game.host.dimensions().to_vec()) {
+            let (level, positions) = (api::LevelRef { index }, game.host.tended_blocks(&dimension));
+            let Some(world) = game.host.world(&dimension) else { continue };
+            due.extend(positions.into_iter().filter_map(|pos| {
+                let block = world.block(pos).ok()??;
+                let handle =
+                    api::LevelBlockRef { level, position: pos.to_mod(), epoch: block.data?.epoch };
+                Some((api::BlockRef::Placed(handle), self.roles(block.state)?))
+            }));
+        }
     }
 
-    fn cross_bridge(&self, game: &mut Game, (guest, part): PartId, cell: api::StructureCellRef) {
+    fn cross_bridge(
+        &self,
+        game: &mut Game,
+        (guest, part): PartId,
+        cell: api::StructureCellRef,
+    ) -> Result<(), Undone> {
         let mut call =
             Call { place: Some(cell.into()), ..self.call(game, guest, Callback::Bridge(part)) };
         let mut look = || {
@@ -134,11 +162,11 @@ impl ServerMods {
             api::Result::<_>::Ok(api::Crossing { level, position: centre.block(), outside, inside })
         };
         // Beside a chunk that is not loaded, it keeps the power that it had.
-        let Ok(crossing) = look() else { return };
-        _ = call.fire_and_log(
+        let Ok(crossing) = look() else { return Ok(()) };
+        call.fire_and_log(
             |it, calls| it.cross_bridge(calls, part, cell, crossing),
             |call, power| call.feed_bridge(cell.into(), power),
-        );
+        )
     }
 
     /// Tells the listening inside Parts of a tick's contacts, once all entities have moved. `shapes`

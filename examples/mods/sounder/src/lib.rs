@@ -11,7 +11,7 @@ use keel_mod_api::{
 keel_mod_api::export_mod!("sounder", register);
 
 const DEPTH: &str = "depth";
-/// The block that it has asked to read under, as X, Y and Z.
+/// The block that it has asked to read under.
 const CAST_FROM: &str = "cast_from";
 const REGION_BLOCKS: i32 = terrain::MAX_TERRAIN_EXTENT as i32;
 const REGIONS: i32 = terrain::MAX_TERRAIN_QUERIES as i32;
@@ -51,20 +51,6 @@ fn bottom(region: &Region, query: &RegionQuery) -> Option<i32> {
     })
 }
 
-struct Cast(Position);
-
-impl Stored for Cast {
-    fn to_bytes(&self) -> impl AsRef<[u8]> {
-        [self.0.x, self.0.y, self.0.z].map(i32::to_le_bytes).concat()
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (&[x, y, z], []) = bytes.as_chunks() else { return None };
-        let [x, y, z] = [x, y, z].map(i32::from_le_bytes);
-        Some(Self(Position::new(x, y, z)))
-    }
-}
-
 struct Sounder;
 
 impl StructureCellPart for Sounder {
@@ -75,10 +61,10 @@ impl StructureCellPart for Sounder {
     fn tick(&mut self, host: &mut ServerHost, block: BlockRef) -> Result<()> {
         let (kept, here) = (block.attachments(), block.centre(host)?.1.block());
         // A query that is new is pending, so a ship under way must repeat the one that it began.
-        let begun = kept.get::<Cast>(host, CAST_FROM)?.map(|cast| cast.0);
+        let begun = kept.get::<Position>(host, CAST_FROM)?;
         let from = begun.filter(|it| (it.centre() - here.centre()).length() < 32.0).unwrap_or(here);
         match sound(host, from)? {
-            None => kept.set(host, CAST_FROM, &Cast(from)),
+            None => kept.set(host, CAST_FROM, &from),
             Some(depth) => {
                 kept.remove(host, CAST_FROM)?;
                 kept.set(host, DEPTH, &depth)

@@ -201,10 +201,9 @@ impl Player {
 /// A client must not add states to the world's table.
 fn placeable(sandbox: &Sandbox, name: &str) -> Option<StateId> {
     let catalog = sandbox.game.catalog();
-    let name = catalog.mods.complete(name).unwrap_or(name);
-    let state = catalog.state(name).or_else(|| catalog.table().clone().intern(name).ok())?;
-    let is_plain = !catalog.is_air(state) && !catalog.traits(state).fixed;
-    (catalog.keeps(state) && is_plain).then_some(state)
+    catalog
+        .known_state(name)
+        .filter(|&state| !catalog.is_air(state) && !catalog.traits(state).fixed)
 }
 
 fn corners(selection: &Selection) -> Vec<BlockPos> {
