@@ -14,8 +14,9 @@ pub struct LogLine {
     pub severity: Severity,
     /// One line, with no control characters.
     pub text: String,
-/// Where in its source a wasm mod panicked. A native one's goes to the panic hook.
-pub place: Option<String>, }
+    /// Where in its source a wasm mod panicked. A native one's goes to the panic hook.
+    pub place: Option<String>,
+}
 
 /// Who speaks in a [`LogLine`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,8 +31,10 @@ impl fmt::Display for LogLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.severity {
             Severity::Info => write!(f, "mod {} says: {}", self.source, self.text),
-            Severity::Warning => write!(f, "mod {}: {}", self.source, self.text), }?;
-self.place.iter().try_for_each(|place| write!(f, " at {place:?}")) }
+            Severity::Warning => write!(f, "mod {}: {}", self.source, self.text),
+        }?;
+        self.place.iter().try_for_each(|place| write!(f, " at {place:?}"))
+    }
 }
 
 const BURST: u32 = 64;
@@ -47,7 +50,9 @@ struct Pages {
     lines: Vec<(Severity, String, Option<String>)>,
     /// Lines that it has said, less one for each tick.
     said: u32,
-    last_words: Option<String>, last_place: Option<String>, }
+    last_words: Option<String>,
+    last_place: Option<String>,
+}
 
 impl Log {
     pub fn say(&self, line: &str) {
@@ -60,11 +65,13 @@ impl Log {
 
     pub fn warn(&self, line: &str) {
         let Pages { lines, last_place, .. } = &mut *locked(&self.0);
-lines.push((Severity::Warning, one_line(line, 2 * LINE_BYTES), last_place.take()));
+        lines.push((Severity::Warning, one_line(line, 2 * LINE_BYTES), last_place.take()));
     }
 
-    pub fn keep_last_words(&self, message: &str, place: &str) { let mut pages = locked(&self.0);
-[pages.last_words, pages.last_place] = [message, place].map(|it| Some(one_line(it, LINE_BYTES)));
+    pub fn keep_last_words(&self, message: &str, place: &str) {
+        let mut pages = locked(&self.0);
+        [pages.last_words, pages.last_place] =
+            [message, place].map(|it| Some(one_line(it, LINE_BYTES)));
     }
 
     #[cfg(feature = "wasm")]
@@ -74,12 +81,18 @@ lines.push((Severity::Warning, one_line(line, 2 * LINE_BYTES), last_place.take()
 
     pub fn next_tick(&self) {
         let mut pages = locked(&self.0);
-        (pages.said, pages.last_words, pages.last_place) = (pages.said.saturating_sub(1), None, None);
+        (pages.said, pages.last_words, pages.last_place) =
+            (pages.said.saturating_sub(1), None, None);
     }
 
     pub fn take(&self, source: &Arc<str>) -> impl Iterator<Item = LogLine> {
         let lines = std::mem::take(&mut locked(&self.0).lines).into_iter();
-        lines.map(|(severity, text, place)| LogLine { source: source.clone(), severity, text, place })
+        lines.map(|(severity, text, place)| LogLine {
+            source: source.clone(),
+            severity,
+            text,
+            place,
+        })
     }
 }
 

@@ -122,7 +122,8 @@ impl Catalog {
 
     /// The state that `text` describes, if the world has it already.
     pub(crate) fn known_state(&self, text: &str) -> Option<StateId> {
-        Registry::state(self, text).or_else(|| self.table.clone().intern(text).ok())
+        Registry::state(self, text)
+            .or_else(|| self.table.clone().intern(text).ok())
             .filter(|&it| self.keeps(it))
     }
 

@@ -14,6 +14,7 @@ pub mod soak;
 mod stage;
 mod surface;
 mod trains;
+mod workloads;
 mod world;
 
 pub use matrix::{Filter, Line, Mode, Target, play_matrix};

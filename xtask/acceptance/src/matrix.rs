@@ -3,7 +3,7 @@ use clap::ValueEnum;
 use keel_server::rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{faults, inside, mods, run::Run, samples, scene, surface, trains};
+use crate::{faults, inside, mods, run::Run, samples, scene, surface, trains, workloads};
 
 /// How the game is hosted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
@@ -167,6 +167,7 @@ fn scenarios() -> impl Iterator<Item = Scenario> {
         faults::scenarios(),
         samples::scenarios(),
         trains::scenarios(),
+        workloads::scenarios(),
     ];
     groups.into_iter().flatten()
 }

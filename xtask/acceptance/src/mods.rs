@@ -10,6 +10,7 @@ use crate::Target;
 /// Each is built as wasm from the folder that has its name.
 const SOURCES: &[Mod] = &[
     airship_mod::MOD,
+    busy_mod::MOD,
     counter_mod::MOD,
     depot_mod::MOD,
     greedy_mod::MOD,

@@ -48,7 +48,7 @@ impl Run {
     }
 
     pub fn note_log(&self, lines: Vec<LogLine>) {
-        lines.iter().for_each(|line| self.note(line));
+        lines.iter().for_each(|line| self.note((&line.source, line.severity, &line.text)));
         self.record.borrow_mut().log.extend(lines);
     }
 

@@ -82,6 +82,7 @@ pub(super) const LAYERS: &[Layer] = &[
     a_mod("sounder-mod"),
     a_mod("trampoline-mod"),
     a_mod("juggler-mod"),
+    a_mod("busy-mod"),
     a_mod("timed-mod"),
     a_mod("puppet-mod"),
     a_mod("rival-mod"),

@@ -60,3 +60,60 @@ impl Session {
         }
     }
 }
+
+/// Only a window asks for frames, so this cannot be seen from outside the crate without one.
+#[cfg(test)]
+mod tests {
+    use keel_mod_host::{
+        ModSet, Package,
+        api::{Mod, prelude::*},
+    };
+    use keel_sandbox::net::{Client, ClientOptions, Connection, Secret};
+    use keel_voxel::{BlockPos, Registry};
+
+    use crate::{Session, Settings};
+
+    struct Smudge;
+
+    impl DrawPart for Smudge {
+        fn draw(
+            &mut self,
+            host: &ClientHost,
+            _: &DrawnCell,
+            out: &mut DrawContext,
+        ) -> Result<Redraw> {
+            host.log("drawing");
+            out.cuboid(Aabb::new([0.0; 3], [f64::NAN; 3]), Paint::rgb(0, 0, 0));
+            Ok(Redraw::EveryFrame)
+        }
+    }
+
+    #[test]
+    fn what_a_mod_logs_is_heard_and_a_refused_drawing_is_told_once() {
+        let register = |registrar: &mut Registrar| {
+            registrar.draw("minecraft:stone", Smudge);
+            Ok(())
+        };
+        let mods =
+            ModSet::new([Package::native(Mod { name: "smudge", register }).unwrap()]).unwrap();
+        let client =
+            Client::new(ClientOptions { mods, ..ClientOptions::new("Ada", Secret([1; 32])) });
+        let silent_server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let connection = Connection::open(silent_server.local_addr().unwrap()).unwrap();
+        let (lines, heard) = std::sync::mpsc::channel();
+        let log = Box::new(move |line: &str| lines.send(line.to_owned()).unwrap());
+        let mut session =
+            Session::new(client.unwrap(), connection, Settings { log, ..Settings::default() })
+                .unwrap();
+
+        let (stone, camera) = (session.view.table.state("minecraft:stone"), session.camera(1.0));
+        session.view.set_terrain(&[0, 1].map(|x| (BlockPos::new(x, 0, 0), stone)));
+        session.view.fill(&camera, 0.0, &mut Default::default());
+        session.advance(keel_sandbox::net::TICK).unwrap();
+        let heard = Vec::from_iter(heard.try_iter());
+        let [first, second, refusal] = &heard[..] else { panic!("{heard:?}") };
+        assert_eq!([first, second], ["mod smudge says: drawing"; 2]);
+        assert!(refusal.starts_with("cannot draw \"minecraft:stone\" at (0, 0, 0): "), "{refusal}");
+        assert!(refusal.contains("not finite"), "{refusal}");
+    }
+}

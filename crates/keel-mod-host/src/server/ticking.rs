@@ -65,6 +65,7 @@ impl ServerMods {
         agenda.tended.rotate_left(first);
         let mut at = first;
         for cells in agenda.tended.chunk_by(is_mate) {
+            game.server.set_tending(Some(cells[0].cell.carrier));
             for tended in cells {
                 let is_driven = match self.drives.load(Relaxed) == drives {
                     true => tended.is_driven,
@@ -76,6 +77,7 @@ impl ServerMods {
             }
             at = (at + cells.len()) % agenda.tended.len();
         }
+        game.server.set_tending(None);
         agenda.first_step = turns.next_first();
     }
 
@@ -116,9 +118,9 @@ impl ServerMods {
         let (first, mut turns) = (agenda.first_tick.min(due.len()), Turns::default());
         for at in (first..due.len()).chain(0..first) {
             let (block, Roles { part: (guest, part), ticks, bridges, .. }) = due[at];
-            if let api::BlockRef::Carried(cell) = block
-                && bridges
-            {
+            let cell = if let api::BlockRef::Carried(cell) = block { Some(cell) } else { None };
+            game.server.set_tending(cell.map(|cell| cell.structure.to_engine()));
+            if let Some(cell) = cell.filter(|_| bridges) {
                 turns.note(at, self.cross_bridge(game, (guest, part), cell));
             }
             let call = Call { place: Some(block), ..self.call(game, guest, Callback::Tick(part)) };
@@ -130,6 +132,7 @@ impl ServerMods {
                 );
             }
         }
+        game.server.set_tending(None);
         agenda.first_tick = turns.next_first();
     }
 
@@ -215,8 +218,16 @@ impl ServerMods {
         }
     }
 
-    fn note_ends(&self, report: &TickReport) {
-        let end = |end: &End| match end {
+    fn note_ends<'a>(&self, report: &'a TickReport) {
+        // A carriage's step ends as that of the one that held its train back.
+        let cause = |end: &'a End| match end {
+            End::Coupled(id) => report
+                .motions
+                .binary_search_by_key(&id.uuid.as_u128(), |it| it.carrier.uuid.as_u128())
+                .map_or(end, |at| &report.motions[at].end),
+            _ => end,
+        };
+        let end = |end| match cause(end) {
             End::Clear => api::StepEnd::Clear,
             End::Blocked(_) | End::Refused(_) => api::StepEnd::Blocked,
             End::Crushing(_) => api::StepEnd::Crushing,
