@@ -43,8 +43,7 @@ pub(super) fn assemble(
         .map(|pick| BlockPos::from([0, 1, 2].map(|axis| pick(corners[axis], corners[axis + 3]))));
     // Before any chunk is loaded for it.
     let most = sandbox.server.config().limits.extent;
-    let is_within =
-        |axis: usize| corners[axis + 3].abs_diff(corners[axis]) as usize <= 2 * most as usize;
+    let is_within = |axis: usize| corners[axis + 3].abs_diff(corners[axis]) as usize <= 2 * most;
     ensure!((0..3).all(is_within), "the box is wider than twice limits.extent, {most}");
     Ok(lift(sandbox, watches, Selection::Box(min, max), [min, max])?)
 }
