@@ -11,6 +11,7 @@ use crate::{
 
 /// Far enough for the arena to unload behind a player.
 const FAR_BLOCKS: f64 = 150.0;
+const MOST_DROPS: usize = 40;
 
 impl Player<'_> {
     pub(super) fn run_errand(&mut self) -> Result<(), NetError> {
@@ -130,9 +131,10 @@ impl Player<'_> {
         self.attempt(Request::Place(spot, CHEST.into()), Deed::Place).map(drop)
     }
 
-    /// It leaves the chests alone while any drop lies about, so that most stay in use.
+    /// It leaves the chests alone while many drops lie about, so that most stay in use.
     fn move_chest(&mut self) -> Result<(), NetError> {
-        let is_tidy = !self.client.figures().values().any(|it| matches!(it.look, Look::Item(..)));
+        let drops = self.client.figures().values().filter(|it| matches!(it.look, Look::Item(..)));
+        let is_tidy = drops.count() < MOST_DROPS;
         if is_tidy
             && !self.has_chest()
             && let Some(spot) = self.reach_chest(true)?
