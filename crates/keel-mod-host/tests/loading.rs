@@ -120,7 +120,8 @@ fn states_are_canonical_and_take_their_first_values_by_default() {
 #[test]
 fn mods_that_clash_are_refused_by_name() {
     let register = |it: &mut Registrar| {
-        it.inside("minecraft:cobweb", Shaped(ShapeCapability::boxes(1))); Ok(())
+        it.inside("minecraft:cobweb", Shaped(ShapeCapability::boxes(1)));
+        Ok(())
     };
     let [first, second] =
         ["first", "second"].map(|name| Package::native(Mod { name, register }).unwrap());

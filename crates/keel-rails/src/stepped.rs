@@ -45,7 +45,7 @@ pub struct Stride {
 /// What a stepped train runs into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// The end of the track, which stops it and turns it round.
+    /// The end of the track, which stops it. It keeps its heading.
     End,
     /// A junction that another train is crossing, or a custom rail that sends it back. It stops.
     Junction,
@@ -211,9 +211,9 @@ impl Rails {
                 Goal::Segment => {
                     (self.trains[id].speed, obstacle) = (0.0, Some(Obstacle::Junction))
                 }
+                // Turned round, a driven train would shuttle for ever.
                 Goal::Buffer | Goal::Edge => {
-                    self.trains[id].turn_round();
-                    obstacle = Some(Obstacle::End);
+                    (self.trains[id].speed, obstacle) = (0.0, Some(Obstacle::End))
                 }
             }
             let last = self.trains[id].cars[0].cart;

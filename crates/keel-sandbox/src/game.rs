@@ -202,11 +202,13 @@ impl Host for Game {
         self.dimensions.iter_mut().filter_map(|(key, it)| it.track.take(key)).collect()
     }
 
-    /// Anyone may ride a cart. It is opened and broken like a block in its place.
+    /// Anyone may move a cart that has no slots. All else is guarded like a block in its place, or
+    /// a cart could be pushed out of a claim and robbed.
     fn permits_cart(&self, caller: Caller, action: Action, cart: &Cart) -> bool {
         let may_edit = |world: &Dimension| world.may_edit(caller, cart.block());
+        let kind = keel_server::RailContent::catalog(&*self.catalog).cart_type(&cart.kind);
         caller == Caller::Game
-            || action == Action::Steer
+            || action == Action::Steer && kind.is_some_and(|kind| kind.slots == 0)
             || self.dimension(&cart.dimension).is_ok_and(may_edit)
     }
 

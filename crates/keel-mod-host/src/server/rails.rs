@@ -145,6 +145,7 @@ impl Call<'_> {
         } else if !self.host.permits_cart(self.caller, Action::Steer, &cart) {
             return Err(refused(Refusal::Forbidden(Action::Steer)));
         }
+        self.server.check_steering(self.host, self.caller, cart.id).map_err(refused)?;
         self.begin_effect().map(|traces| traces.speeds.push((cart.id, speed)))
     }
 

@@ -74,7 +74,7 @@ fn a_stepped_train_stops_at_an_open_end() {
     let mut rails = line(-10..5);
     carriage(&mut rails, 0, 8.0);
     let obstacles: Vec<_> = (0..30).filter_map(|_| step(&mut rails).obstacle).collect();
-    assert_eq!((obstacles, rails.train(A)), (vec![Obstacle::End], vec![B, A]));
+    assert_eq!((obstacles, rails.train(A)), (vec![Obstacle::End], vec![A, B]));
     near(east(&rails, A), 4.0);
 }
 

@@ -34,7 +34,7 @@ impl Sandbox {
     fn serve(&mut self, key: &Key, id: Uuid) -> Result<(), Error> {
         let cart = self.server.cart(id)?;
         let kind = self.cart_type(&cart)?;
-        if kind.slots == 0 {
+        if kind.slots == 0 || !self.game.running(key)?.may_edit(Caller::Game, cart.block()) {
             return Ok(());
         }
         let (collects, hold) = (kind.collects && !cart.is_locked, Endpoint::Cart(id, Reach::All));

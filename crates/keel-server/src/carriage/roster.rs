@@ -105,6 +105,7 @@ impl Railway {
     fn release(&mut self, carrier: Uuid) {
         for cart in self.roster.carriages.remove(&carrier).map_or_default(|entry| entry.bogies) {
             // A bogie may be derailed or gone.
+            _ = self.rails.set_control(cart, keel_rails::Control::Coast);
             _ = self.rails.set_carrier(cart, None);
             _ = self.rails.set_overhang(cart, CART_OVERHANG);
             self.is_linked = true;

@@ -140,6 +140,7 @@ impl Server {
     ) -> Result<(), Refusal> {
         self.follow_blocks(host);
         let cart = self.permitted_cart(host, caller, Action::Destroy, id)?;
+        self.check_steering(host, caller, id)?;
         let held = self.cart_items(id)?.into_iter().flatten();
         let stacks = Vec::from_iter([Stack::new(cart.kind.clone(), 1)].into_iter().chain(held));
         let at = cart.position() + Vec3::y() * f64::from(Cart::HEIGHT / 2.0);

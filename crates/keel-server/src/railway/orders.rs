@@ -1,14 +1,16 @@
 //! Driving and riding carts.
 
 use keel_model::{Uuid, Vec3};
-use keel_rails::{Control, Spacing};
+use keel_rails::{Control, RailError, Spacing};
+use keel_voxel::{BlockPos, Key};
 
 use crate::{Action, Caller, Host, Refusal, Server};
 
 /// What a cart on the track can be told to do. Each acts on its whole train.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CartOrder {
-    /// Hold this control, until another order, until its rider gets out, or until it derails.
+    /// Hold this control, until another order, until its rider gets out, or until it derails. Each
+    /// cart has its own, but all the bogies of a train share one.
     Control(Control),
     /// If it is still, make the way nearer to this direction the one in which it is driven.
     Aim(Vec3),
@@ -41,7 +43,13 @@ impl Server {
         let railway = self.railways.of_mut(cart)?;
         let rails = &mut railway.rails;
         match order {
-            CartOrder::Control(control) => rails.set_control(cart, control),
+            CartOrder::Control(control) => {
+                let is_bogie =
+                    |it: &Uuid| rails.record(*it).is_some_and(|it| it.carrier().is_some());
+                let mut levers = if is_bogie(&cart) { rails.train(cart) } else { vec![cart] };
+                levers.retain(|it| *it == cart || is_bogie(it));
+                levers.into_iter().try_for_each(|cart| rails.set_control(cart, control))
+            }
             CartOrder::Aim(direction) => rails.aim(cart, direction),
             CartOrder::Push(velocity) => rails.push(cart, velocity),
             CartOrder::Speed(speed) => rails.set_speed(cart, speed),
@@ -52,6 +60,31 @@ impl Server {
             railway.review_carriages();
         }
         Ok(())
+    }
+
+    /// Refuses a caller that may not [`Steer`](Action::Steer) every carriage of a cart's train.
+    pub fn check_steering(
+        &self,
+        host: &dyn Host,
+        caller: Caller,
+        cart: Uuid,
+    ) -> Result<(), Refusal> {
+        self.check_order(host, caller, cart, CartOrder::Speed(0.0))
+    }
+
+    /// Has a rail report the carts that enter and leave it, or stop that, for a block nearby that
+    /// acts on them. Detectors, activators and custom rails always do.
+    pub fn watch_rail(
+        &mut self,
+        host: &mut dyn Host,
+        dimension: &Key,
+        pos: BlockPos,
+        watched: bool,
+    ) -> Result<(), Refusal> {
+        self.follow_blocks(host);
+        self.guard_rails(dimension);
+        let railway = self.railways.0.get_mut(dimension).ok_or(RailError::NoRail(pos))?;
+        Ok(railway.rails.set_watched(pos, watched)?)
     }
 
     /// Seats a rider in an empty cart, and takes it out of any other. It needs [`Action::Steer`].
@@ -66,6 +99,7 @@ impl Server {
         self.roll_back_dropped(host);
         let found = self.permitted_cart(host, caller, Action::Steer, cart)?;
         self.check_unladen(cart)?;
+        self.check_steering(host, caller, cart)?;
         if let Some(seated) = found.rider {
             return if seated == rider { Ok(()) } else { Err(Refusal::ActorInTheWay(seated)) };
         }

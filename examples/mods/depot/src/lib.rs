@@ -1,8 +1,9 @@
 //! A freight wagon, a tee that sends wagons down a siding, and a rail that unloads them.
 //!
 //! Lay `depot:sorter_rail` as a tee. Every cart that is not a `depot:wagon` goes the usual way,
-//! and a wagon takes the other. `depot:unloader_rail` brakes a cart, and empties it into a chest
-//! or other container under the rail. With power, it sends the cart on.
+//! and a wagon takes the other. `depot:unloader_rail` empties a cart into a container under the
+//! rail, and stops one that is slower than 7 blocks a second. Put it at the siding's end, against a
+//! block: with power, it then sends the cart back.
 
 use keel_mod_api::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use keel_model::Uuid;
-use keel_server::{Action, Caller, CartOrder, Host, Refusal, rails::RailError};
+use keel_server::{Caller, CartOrder, rails::RailError};
 use keel_tracking::{ClientId, Record, Tracker};
 use keel_voxel::Key;
 
@@ -101,9 +101,6 @@ impl Hub {
             }
             CartDeed::Push => sandbox.shove_cart(uuid, cart)?,
             CartDeed::Uncouple => uncouple(sandbox, uuid, cart)?,
-            CartDeed::Break if !may_steer_carriage(sandbox, uuid, cart) => {
-                Err(Refusal::Forbidden(Action::Steer))?
-            }
             CartDeed::Break => sandbox.break_cart(uuid, cart)?,
         }
         if sandbox.game.session(uuid)?.menu != menu {
@@ -111,12 +108,6 @@ impl Hub {
         }
         Ok(())
     }
-}
-
-/// Breaking a bogie takes its carriage off the rails, so it needs the same right.
-fn may_steer_carriage(Sandbox { server, game, .. }: &Sandbox, player: Uuid, cart: Uuid) -> bool {
-    let carrier = server.carriage_on(cart).and_then(|it| server.id(it.carrier));
-    carrier.is_none_or(|it| game.permits(Caller::Actor(player), Action::Steer, it))
 }
 
 /// Parts a cart from whichever of its neighbours is nearer to the player.

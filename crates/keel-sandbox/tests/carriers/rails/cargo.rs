@@ -53,6 +53,7 @@ fn a_cart_is_not_opened_or_broken_through_a_wall_or_in_anothers_claim() {
     yard.world().protect([0, Y, 0].into(), [5, Y, 0].into(), None);
     assert_eq!(yard.open_cart(PLAYER, cart), Err(Refusal::Forbidden(Action::Use).into()));
     assert_eq!(yard.break_cart(PLAYER, cart), Err(Refusal::Forbidden(Action::Destroy).into()));
+    assert_eq!(yard.shove_cart(PLAYER, cart), Err(Refusal::Forbidden(Action::Steer).into()));
 }
 
 #[test]
@@ -146,4 +147,31 @@ fn a_furnace_cart_burns_a_players_coal_and_drives_itself() {
     let CartState { speed, fuel, .. } = yard.motion(cart);
     assert!((speed - 3.0).abs() < 1e-6);
     assert_eq!((fuel, yard.count(&pocket())), (Duration::from_secs(175), 1));
+}
+
+#[test]
+fn a_hopper_outside_a_claim_does_not_drain_a_cart_inside_it() {
+    let mut yard = attended();
+    yard.line(0..=5);
+    yard.set([2, Y - 1, 0], "hopper");
+    let cart = yard.launch(2, "chest_minecart", 0.0);
+    yard.give(&hold(cart), stack("apple", 64));
+    yard.world().protect([0, Y, 0].into(), [5, Y, 0].into(), None);
+    yard.run(20);
+    assert_eq!(yard.count(&hold(cart)), 64);
+    yard.world().unprotect_all();
+    yard.run(20);
+    assert!(yard.count(&hold(cart)) < 64);
+}
+
+#[test]
+fn a_plain_rail_reports_carts_while_it_is_watched() {
+    let mut yard = attended();
+    yard.line(0..=20);
+    let pos = BlockPos::new(5, Y, 0);
+    yard.ask(|server, host| server.watch_rail(host, &overworld(), pos, true)).unwrap();
+    yard.launch(0, "minecart", 6.0);
+    let kinds = Vec::from_iter(yard.events(30).into_iter().map(|event| event.kind));
+    let entered = EventKind::Entered { pos, rail: RailKind::Standard, powered: false };
+    assert_eq!(kinds, [entered, EventKind::Left { pos }]);
 }

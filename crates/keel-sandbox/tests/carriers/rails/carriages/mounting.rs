@@ -134,13 +134,18 @@ fn a_player_mounts_drives_and_unmounts_what_it_reaches_and_may_steer() {
     let forbidden = Refusal::Forbidden(Action::Steer).to_string();
     assert_eq!(cause(yard.shove_cart(PLAYER, tender)), forbidden);
     assert_eq!(cause(yard.unmount(PLAYER, coach.id)), forbidden);
+    assert_eq!(cause(yard.break_cart(PLAYER, tender)), forbidden);
+    assert_eq!(cause(yard.ride(PLAYER, tender)), forbidden);
 
     yard.game.permit(Caller::Actor(PLAYER), Action::Steer, coach.id, true);
     yard.game.teleport(PLAYER, &overworld(), vec(1.5, f64::from(Y + 2), 0.5)).unwrap();
     yard.control_carriage(PLAYER, coach.id, Control::Forward).unwrap();
     yard.glide(coach.alone(), 40);
     assert!(yard.feet(PLAYER).x > 5.0);
+    yard.order(coach.bogies[1], CartOrder::Control(Control::Brake));
+    assert_eq!(yard.motion(coach.bogies[0]).control, Control::Brake);
     yard.unmount(PLAYER, coach.id).unwrap();
+    assert_eq!(yard.motion(coach.bogies[0]).control, Control::Coast);
     assert_eq!(yard.carrier(coach.id).attachments(), []);
     yard.assert_free(&coach);
 }

@@ -164,3 +164,14 @@ fn two_trains_that_reach_a_cross_together_keep_their_carriages() {
     }
     assert!(yard.x(&coach) > 12.0 && yard.spot(cart).z > 2.0);
 }
+
+#[test]
+fn a_driven_carriage_stays_at_the_end_of_the_track() {
+    let mut yard = straight();
+    let train = [yard.coach(0, SHORT)];
+    yard.control(&train, Control::Forward);
+    yard.run(400);
+    let end = yard.x(&train[0]);
+    yard.run(20);
+    assert!(end > 10.0 && yard.x(&train[0]) == end, "{end} {}", yard.x(&train[0]));
+}
