@@ -7,7 +7,9 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::Message;
 
 pub(crate) fn command(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO"));
+    // Run directly, only rustup's `cargo` pins the toolchain. Without that, a dependency that ships a
+    // toolchain file would be compiled by another.
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     command.current_dir(crate::workspace_root()).args(arguments);
     command
 }

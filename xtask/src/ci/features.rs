@@ -19,6 +19,9 @@ const OUT_OF_REACH: &[(&str, &[&str])] = &[
     ("bytemuck", &["aarch64_simd", "avx512_simd"]),
     // `std` has all that `alloc` has, and the macros are not re-exported.
     ("nalgebra", &["alloc", "convert-glam033", "glam033", "macros", "nalgebra-macros"]),
+    ("serde", &["alloc"]),
+    // It only turns on the other two.
+    ("keel-mod-host", &["default"]),
     ("serde_json", &["unbounded_depth"]),
 ];
 
