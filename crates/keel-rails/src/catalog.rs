@@ -75,11 +75,6 @@ impl Catalog {
         self.carts.get(key)
     }
 
-    /// Every cart type, in key order.
-    pub fn cart_types(&self) -> impl Iterator<Item = (&Key, &CartType)> {
-        self.carts.iter()
-    }
-
     /// Every custom rail, in key order.
     pub fn rails(&self) -> impl Iterator<Item = (&Key, &RailBehaviour)> {
         self.rails.iter()

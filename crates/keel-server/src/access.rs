@@ -6,7 +6,7 @@ use keel_voxel::BlockPos;
 
 use crate::{
     Action, BlockId, Caller, CellId, Host, Refusal, Server, WorldLevel,
-    host::{world, world_mut},
+    host::world_mut,
     transaction::{Effect, Saving, Undo},
 };
 
@@ -119,9 +119,8 @@ impl Server {
         saving: Saving,
         work: impl FnOnce(&mut Level, BlockPos) -> Result<T, LevelError>,
     ) -> Result<T, Refusal> {
-        let &BlockId { ref dimension, pos, epoch } = block;
-        let data = world(host, dimension)?.block(pos)?.and_then(|block| block.data);
-        data.filter(|data| data.epoch == epoch).ok_or(Refusal::StaleBlock(pos))?;
+        let &BlockId { ref dimension, pos, .. } = block;
+        block.find(host)?;
         Place { dimension: dimension.clone(), area: pos.chunk().into() }.check_ticking(host)?;
         let content = host.content();
         let world = world_mut(host, dimension)?;

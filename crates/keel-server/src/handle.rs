@@ -3,9 +3,9 @@
 use std::fmt;
 
 use keel_model::{Carrier, CellRef, Epoch, Uuid};
-use keel_voxel::{BlockPos, Key};
+use keel_voxel::{BlockPos, Key, StateId};
 
-use crate::{Host, Refusal};
+use crate::{BlockData, Host, Refusal, host::world};
 
 /// A carrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,7 +52,8 @@ impl CellId {
         Some(Self { carrier: CarrierId::of(carrier), pos, epoch: carrier.cell(pos)?.epoch })
     }
 
-    pub(crate) fn find(self, carrier: &Carrier) -> Result<CellRef<'_>, Refusal> {
+    /// The cell in its carrier, unless it is gone.
+    pub fn find(self, carrier: &Carrier) -> Result<CellRef<'_>, Refusal> {
         let cell = carrier.cell(self.pos).filter(|cell| cell.epoch == self.epoch);
         cell.ok_or(Refusal::StaleBlock(self.pos))
     }
@@ -63,6 +64,13 @@ impl BlockId {
     pub fn of(host: &dyn Host, dimension: &Key, pos: BlockPos) -> Option<Self> {
         let epoch = host.world(dimension)?.block(pos).ok()??.data?.epoch;
         Some(Self { dimension: dimension.clone(), pos, epoch })
+    }
+
+    /// The block's state and data, unless it is gone.
+    pub fn find<'a>(&self, host: &'a dyn Host) -> Result<(StateId, &'a BlockData), Refusal> {
+        let block = world(host, &self.dimension)?.block(self.pos)?;
+        let found = block.and_then(|block| Some((block.state, block.data?)));
+        found.filter(|(_, data)| data.epoch == self.epoch).ok_or(Refusal::StaleBlock(self.pos))
     }
 }
 

@@ -13,13 +13,13 @@ use keel_server::{
 
 use super::{
     ModHost, ServerMods,
-    call::{Call, Game, Undone, level},
-    ticking::MOST_UNHEARD,
+    call::{Call, Game, level},
+    ticking::tell_each,
 };
 use crate::{
     ModSet,
     convert::{ToEngine, ToMod},
-    guest::{Callback, Missed},
+    guest::Callback,
     log::{Quiet, locked},
     refusals::{invalid, refused},
     shapes::PartId,
@@ -117,17 +117,13 @@ impl ServerMods {
 
     pub(super) fn tell_passages(&self, game: &mut Game) {
         for (guest, unheard) in self.rails.unheard.iter().enumerate() {
-            let mut unheard = locked(unheard);
-            while let Some(&(part, passage, event)) = unheard.front() {
+            tell_each(&mut locked(unheard), |(part, passage, event)| {
                 let call = self.call(game, guest, Callback::OnRail(part));
-                match call.fire_and_log(
+                call.fire_and_log(
                     |it, calls| it.on_rail(calls, part, passage, event),
                     |_, ()| Ok(()),
-                ) {
-                    Err(Undone::Missed(Missed::Spent)) if unheard.len() <= MOST_UNHEARD => break,
-                    _ => _ = unheard.pop_front(),
-                }
-            }
+                )
+            });
         }
     }
 }

@@ -58,20 +58,10 @@ impl<'a> Call<'a> {
         let find = || match bearer {
             &Bearer::Carrier(id) => Ok(self.server.carrier(id)?.attachments()),
             Bearer::Block(Target::Cell(id)) => {
-                let cell =
-                    self.server.carrier(id.carrier)?.cell(id.pos).filter(|it| it.epoch == id.epoch);
-                Ok(cell.ok_or(Refusal::StaleBlock(id.pos))?.attachments)
+                Ok(id.find(self.server.carrier(id.carrier)?)?.attachments)
             }
             Bearer::Block(Target::Block(id)) => {
-                let world = self
-                    .host
-                    .world(&id.dimension)
-                    .ok_or_else(|| Refusal::NoDimension(id.dimension.clone()))?;
-                let data = world
-                    .block(id.pos)?
-                    .and_then(|block| block.data)
-                    .filter(|it| it.epoch == id.epoch);
-                Ok::<_, Refusal>(&data.ok_or(Refusal::StaleBlock(id.pos))?.attachments[..])
+                Ok::<_, Refusal>(&id.find(self.host)?.1.attachments[..])
             }
         };
         find().map_err(refused)

@@ -118,15 +118,13 @@ impl ServerMods {
     ) -> Used {
         let (state, block) = match target {
             Target::Cell(cell) => {
-                let now = server.carrier(cell.carrier).ok().and_then(|it| it.cell(cell.pos));
-                (now.filter(|it| it.epoch == cell.epoch).map(|it| it.state), cell.to_mod().into())
+                let now = server.carrier(cell.carrier).and_then(|it| cell.find(it));
+                (now.ok().map(|it| it.state), cell.to_mod().into())
             }
             Target::Block(id) => {
-                let now = host.world(&id.dimension).and_then(|world| world.block(id.pos).ok()?);
-                let now = now.filter(|it| it.data.is_some_and(|data| data.epoch == id.epoch));
                 let (level, position) = (level(host, &id.dimension), id.pos.to_mod());
                 (
-                    now.map(|it| it.state),
+                    id.find(host).ok().map(|(state, _)| state),
                     api::BlockRef::Placed(api::LevelBlockRef { level, position, epoch: id.epoch }),
                 )
             }

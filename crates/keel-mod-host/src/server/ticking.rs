@@ -1,6 +1,6 @@
 //! The callbacks of each tick.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::{collections::VecDeque, sync::atomic::Ordering::Relaxed};
 
 use keel_mod_api::{self as api, wire::Calls};
 use keel_server::{
@@ -21,7 +21,20 @@ use crate::{
 };
 
 /// A mod that has no fuel left to hear of events loses the oldest beyond these.
-pub(super) const MOST_UNHEARD: usize = 1 << 16;
+const MOST_UNHEARD: usize = 1 << 16;
+
+/// Tells a mod its events in order, for as long as it has fuel.
+pub(super) fn tell_each<T: Copy>(
+    unheard: &mut VecDeque<T>,
+    mut tell: impl FnMut(T) -> Result<(), Undone>,
+) {
+    while let Some(&event) = unheard.front() {
+        match tell(event) {
+            Err(Undone::Missed(Missed::Spent)) if unheard.len() <= MOST_UNHEARD => break,
+            _ => _ = unheard.pop_front(),
+        }
+    }
+}
 
 /// The first place in a list whose mod had no fuel left. It goes first in the next tick, so that
 /// all blocks slow down alike.
@@ -56,7 +69,7 @@ impl ServerMods {
         self.tell_passages(game);
         self.list_tended(game, agenda);
         let (drives, mut turns) = (self.drives.load(Relaxed), Turns::default());
-        let first = agenda.first_step.min(agenda.tended.len());
+        let first = agenda.first_step;
         let is_mate = |a: &Tended, b: &Tended| a.cell.carrier == b.cell.carrier;
         // The list may have changed since, so the turn goes to the first cell of that carrier.
         let first = agenda.tended.get(first).map_or(0, |own| {
@@ -247,7 +260,7 @@ impl ServerMods {
         let new = game.server.take_lives();
         for (guest, unheard) in &mut agenda.lives {
             unheard.extend(&new);
-            while let Some(&(id, life)) = unheard.front() {
+            tell_each(unheard, |(id, life)| {
                 let event = match life {
                     Life::Assembled => api::LifecycleEvent::Assembled,
                     Life::Loaded => api::LifecycleEvent::Loaded,
@@ -256,14 +269,11 @@ impl ServerMods {
                     Life::Removed => api::LifecycleEvent::Removed,
                 };
                 let call = self.call(game, *guest, Callback::Lifecycle);
-                match call.fire_and_log(
+                call.fire_and_log(
                     |it, calls| it.lifecycle(calls, id.to_mod(), event),
                     |_, ()| Ok(()),
-                ) {
-                    Err(Undone::Missed(Missed::Spent)) if unheard.len() <= MOST_UNHEARD => break,
-                    _ => _ = unheard.pop_front(),
-                }
-            }
+                )
+            });
         }
     }
 }
